@@ -1,0 +1,1 @@
+//! Runs typed Pig plans as DataFusion physical plans.

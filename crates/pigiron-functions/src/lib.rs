@@ -1,0 +1,1 @@
+//! Pig's function library as kernels over Arrow arrays.

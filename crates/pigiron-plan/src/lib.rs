@@ -1,0 +1,1 @@
+//! Name resolution, casts, the typed plan and its rewrites.

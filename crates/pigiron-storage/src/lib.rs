@@ -1,0 +1,1 @@
+//! File systems, formats and the output commit.

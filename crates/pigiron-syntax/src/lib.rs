@@ -1,0 +1,1 @@
+//! Pig Latin text to a syntax tree: parameters, macros, lexer and parser.

@@ -1,0 +1,1 @@
+//! Pig's types, schemas and function signatures.

@@ -1,0 +1,1 @@
+//! Pig's values in Arrow: text, casts, equality and order.

@@ -1,0 +1,1 @@
+//! Apache Pig, rebuilt in Rust.
