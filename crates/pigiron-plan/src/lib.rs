@@ -1,1 +1,14 @@
 //! Name resolution, casts, the typed plan and its rewrites.
+//!
+//! ```text
+//! statements ─ planner ─▶ Plan ─ rewrite ─▶ Plan ─▶ the engine, or EXPLAIN
+//! ```
+
+mod expr;
+mod plan;
+
+pub use expr::{Call, Expr, ExprOp};
+pub use plan::{
+    AggregateCall, GroupInput, Join, JoinKind, Load, LoadColumn, Op, Origin, Part, Plan, Relation,
+    RelationId, SortKey, Step,
+};

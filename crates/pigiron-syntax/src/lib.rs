@@ -1,1 +1,5 @@
 //! Pig Latin text to a syntax tree: parameters, macros, lexer and parser.
+
+mod span;
+
+pub use span::Span;

@@ -1,1 +1,18 @@
-//! Pig's types, schemas and function signatures.
+//! Pig's types, schemas and function signatures: the vocabulary that every other crate shares.
+
+mod function;
+mod literal;
+mod operators;
+mod schema;
+mod suggest;
+mod types;
+
+pub use function::{Argument, BindError, Binding, FunctionRef};
+pub use literal::Literal;
+pub use operators::{Arithmetic, Comparison};
+pub use schema::{Field, Schema, Shape};
+pub use suggest::nearest;
+pub use types::{Content, Type};
+
+/// Settings from `SET`, `-D` and properties files.
+pub type Properties = std::collections::BTreeMap<String, String>;

@@ -1,0 +1,122 @@
+//! The type of a value. `Display` gives the text that DESCRIBE prints.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Shape;
+
+/// Pig's `bytearray` means "any value". It is two types here, [`Type::Bytes`] and [`Type::Any`],
+/// so that the usual case, raw text from a loader, pays nothing for the rare one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Boolean,
+    Int,
+    Long,
+    Float,
+    Double,
+    BigInteger,
+    BigDecimal,
+    DateTime,
+    CharArray,
+    /// A `bytearray` that is proven to hold only raw bytes.
+    Bytes,
+    /// A `bytearray` whose values each carry their real type.
+    Any,
+    Tuple(Shape),
+    /// The shape of the bag's tuples, and the name that a schema gave them (`{t: (...)}`).
+    Bag(Shape, Option<Arc<str>>),
+    /// The type of the values; keys are always text.
+    Map(Arc<Type>),
+}
+
+/// What a `bytearray` may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Content {
+    Raw,
+    Any,
+}
+
+impl Content {
+    pub fn ty(self) -> Type {
+        match self {
+            Content::Raw => Type::Bytes,
+            Content::Any => Type::Any,
+        }
+    }
+}
+
+impl Type {
+    pub fn bag(shape: Shape) -> Type {
+        Type::Bag(shape, None)
+    }
+
+    pub fn map(values: Type) -> Type {
+        Type::Map(Arc::new(values))
+    }
+
+    pub fn is_bytearray(&self) -> bool {
+        matches!(self, Type::Bytes | Type::Any)
+    }
+
+    pub fn is_complex(&self) -> bool {
+        matches!(self, Type::Tuple(_) | Type::Bag(..) | Type::Map(_))
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.number_rank().is_some()
+    }
+
+    /// The place of a number type in Pig's order of promotion.
+    pub fn number_rank(&self) -> Option<u8> {
+        match self {
+            Type::Int => Some(0),
+            Type::Long => Some(1),
+            Type::Float => Some(2),
+            Type::Double => Some(3),
+            Type::BigInteger => Some(4),
+            Type::BigDecimal => Some(5),
+            _ => None,
+        }
+    }
+
+    /// Whether the two types differ in names only, so that converting between them is free.
+    pub fn same_layout(&self, other: &Type) -> bool {
+        match (self, other) {
+            (Type::Tuple(a), Type::Tuple(b)) | (Type::Bag(a, _), Type::Bag(b, _)) => a.same_layout(b),
+            (Type::Map(a), Type::Map(b)) => a.same_layout(b),
+            _ => self == other,
+        }
+    }
+
+    /// The type's keyword, without any inner schema.
+    pub fn keyword(&self) -> &'static str {
+        match self {
+            Type::Boolean => "boolean",
+            Type::Int => "int",
+            Type::Long => "long",
+            Type::Float => "float",
+            Type::Double => "double",
+            Type::BigInteger => "biginteger",
+            Type::BigDecimal => "bigdecimal",
+            Type::DateTime => "datetime",
+            Type::CharArray => "chararray",
+            Type::Bytes | Type::Any => "bytearray",
+            Type::Tuple(_) => "tuple",
+            Type::Bag(..) => "bag",
+            Type::Map(_) => "map",
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Tuple(shape) => write!(f, "({shape})"),
+            Type::Bag(shape, Some(name)) => write!(f, "{{{name}: ({shape})}}"),
+            Type::Bag(shape, None) => write!(f, "{{({shape})}}"),
+            Type::Map(values) if values.is_bytearray() => f.write_str("map[]"),
+            Type::Map(values) => write!(f, "map[{values}]"),
+            _ => f.write_str(self.keyword()),
+        }
+    }
+}
