@@ -81,6 +81,14 @@ pub struct SortKey {
 pub struct GroupInput {
     pub relation: RelationId,
     pub keys: Vec<Expr>,
+    /// The columns that reach the result, once a rewrite has pruned them. `None` is all.
+    pub carried: Option<Vec<usize>>,
+}
+
+impl GroupInput {
+    pub fn new(relation: RelationId, keys: Vec<Expr>) -> GroupInput {
+        GroupInput { relation, keys, carried: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
