@@ -1,1 +1,44 @@
-//! Pig's values in Arrow: text, casts, equality and order.
+//! Pig's values in Arrow: text in and out, casts, equality, order, and Java's conventions for
+//! numbers, regular expressions and dates.
+//!
+//! An array's Arrow type alone says which Pig type it holds (see [`arrow_type`]), so no kernel
+//! takes a type argument. Any array may be sliced, and its null slots may hold junk.
+
+mod any;
+mod arithmetic;
+pub mod big;
+mod cast;
+mod cell;
+mod column;
+mod compare;
+pub mod datetime;
+mod error;
+mod keys;
+mod layout;
+mod lists;
+mod matcher;
+mod nested;
+pub mod parse;
+pub mod print;
+pub mod regex;
+mod settings;
+mod value;
+mod views;
+mod writer;
+
+pub use any::AnyBuilder;
+pub use arithmetic::{arithmetic, negate};
+pub use cast::{Converted, cast};
+pub use cell::{Cell, Items, Reader};
+pub use column::Column;
+pub use compare::{Ordered, compare};
+pub use error::{Result, ValueError};
+pub use keys::{Keys, encode_keys, write_key};
+pub use layout::{arrow_type, bag_array, map_array, pig_type, ragged_array, tuple_array};
+pub use lists::{Lists, ListsBuilder};
+pub use matcher::{Matcher, matches};
+pub use nested::{concat, entries, lookup, member, or_empty, pick, rows, tail, with_nulls};
+pub use settings::Settings;
+pub use value::{Value, build, literal};
+pub use views::{BytesBuilder, TextBuilder, ViewBuilder, Views, bytes_to_text};
+pub use writer::RowWriter;

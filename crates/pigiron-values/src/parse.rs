@@ -1,0 +1,120 @@
+//! Loaded text to numbers and booleans, by Pig's rules: `" 7"`, `"+7"`, `"7.9"` and `"7f"` are all
+//! the int 7. What does not convert is `None`.
+
+use std::ops::Neg;
+
+use crate::big::split_sign;
+
+#[inline]
+pub fn int(text: &[u8]) -> Option<i32> {
+    plain_integer(text).or_else(|| integer(text))?.try_into().ok()
+}
+
+/// Only here may the text end in `L`.
+#[inline]
+pub fn long(text: &[u8]) -> Option<i64> {
+    plain_integer(text).or_else(|| match trim(text) {
+        [number @ .., b'l' | b'L'] => integer(number),
+        number => integer(number),
+    })
+}
+
+/// As a chararray is cast: without a suffix `L`.
+#[inline]
+pub fn unsuffixed_long(text: &[u8]) -> Option<i64> {
+    plain_integer(text).or_else(|| integer(text))
+}
+
+#[inline]
+pub fn float(text: &[u8]) -> Option<f32> {
+    plain_decimal(text).or_else(|| decorated(text, |wide| wide as f32))
+}
+
+#[inline]
+pub fn double(text: &[u8]) -> Option<f64> {
+    plain_decimal(text).or_else(|| decorated(text, |wide| wide))
+}
+
+#[inline]
+pub fn boolean(text: &[u8]) -> Option<bool> {
+    if text.eq_ignore_ascii_case(b"true") {
+        Some(true)
+    } else {
+        text.eq_ignore_ascii_case(b"false").then_some(false)
+    }
+}
+
+#[inline]
+fn plain_integer(text: &[u8]) -> Option<i64> {
+    let (negative, digits) = split_sign(text);
+    if digits.is_empty() || digits.len() > 18 {
+        return None;
+    }
+    let mut number = 0;
+    for digit in digits.iter().map(|byte| byte.wrapping_sub(b'0')) {
+        if digit > 9 {
+            return None;
+        }
+        number = number * 10 + i64::from(digit);
+    }
+    Some(if negative { -number } else { number })
+}
+
+#[cold]
+fn integer(text: &[u8]) -> Option<i64> {
+    let text = trim(text);
+    if split_sign(text).1.iter().all(u8::is_ascii_digit) {
+        return str::from_utf8(text).ok()?.parse().ok();
+    }
+    double(text)
+        .filter(|number| (i64::MIN as f64..i64::MAX as f64).contains(number))
+        .map(|number| number as i64)
+}
+
+#[inline]
+fn plain_decimal<F: fast_float2::FastFloat>(text: &[u8]) -> Option<F> {
+    // The last byte rules out `inf` and `nan`, which Java does not read.
+    matches!(text.last()?, b'0'..=b'9' | b'.').then(|| fast_float2::parse(text).ok())?
+}
+
+/// The rest of Java's grammar: padding, a suffix, the two words and hexadecimal.
+#[cold]
+fn decorated<F: fast_float2::FastFloat + Neg<Output = F>>(text: &[u8], narrow: fn(f64) -> F) -> Option<F> {
+    let (negative, text) = split_sign(trim(text));
+    let number = match text {
+        [number @ .., b'f' | b'F' | b'd' | b'D'] => number,
+        _ => text,
+    };
+    let magnitude = match number {
+        _ if text == b"NaN" => return Some(narrow(f64::NAN)),
+        _ if text == b"Infinity" => narrow(f64::INFINITY),
+        [b'0', b'x' | b'X', digits @ ..] => narrow(hexadecimal(str::from_utf8(digits).ok()?)?),
+        [b'0'..=b'9' | b'.', ..] => plain_decimal(number)?,
+        _ => return None,
+    };
+    Some(if negative { -magnitude } else { magnitude })
+}
+
+fn hexadecimal(text: &str) -> Option<f64> {
+    let (number, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let mut exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
+    let mut mantissa = None;
+    for digit in whole.chars().chain(fraction.chars()) {
+        let (digit, so_far) = (u64::from(digit.to_digit(16)?), mantissa.unwrap_or(0u64));
+        // Digits that do not fit can still break a tie in rounding.
+        let full = so_far >> 60 != 0;
+        mantissa = Some(if full { so_far | u64::from(digit != 0) } else { so_far << 4 | digit });
+        exponent += if full { 4 } else { 0 };
+    }
+    let exponent = exponent.clamp(-2000, 2000) as i32;
+    Some(mantissa? as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+}
+
+/// Java's `trim`: everything up to the space goes.
+fn trim(mut text: &[u8]) -> &[u8] {
+    while let [..=b' ', rest @ ..] | [rest @ .., ..=b' '] = text {
+        text = rest;
+    }
+    text
+}

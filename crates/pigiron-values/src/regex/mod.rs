@@ -1,0 +1,182 @@
+//! Java's regular expressions, run by a finite automaton where they can be, and by a backtracker
+//! where they use lookaround, backreferences or possessive parts.
+
+mod classes;
+mod translate;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
+use regex_automata::util::primitives::NonMaxUsize;
+use regex_automata::{Input, meta};
+
+use crate::{Result, ValueError};
+use translate::{LineEnds, translate};
+
+/// Steps that the backtracker may take on one text before the search fails.
+const BACKTRACK_LIMIT: usize = 100_000_000;
+
+pub struct Regex {
+    source: String,
+    whole: bool,
+    names: Vec<Option<String>>,
+    /// Unless the pattern needs backtracking.
+    automaton: Option<meta::Regex>,
+    /// Java's `$` also matches before a final line end, which an automaton cannot see.
+    sees_line_ends: bool,
+    backtracker: OnceLock<Result<fancy_regex::Regex, String>>,
+    /// A thread takes one for a whole batch.
+    caches: Mutex<Vec<meta::Cache>>,
+}
+
+impl Regex {
+    /// One that may match anywhere.
+    pub fn new(pattern: &str) -> Result<Regex> {
+        Regex::compile(pattern, false)
+    }
+
+    /// One that must match the whole text.
+    pub fn whole(pattern: &str) -> Result<Regex> {
+        Regex::compile(pattern, true)
+    }
+
+    fn compile(pattern: &str, whole: bool) -> Result<Regex> {
+        let translated =
+            translate(pattern, whole, LineEnds::NotAtEnd).map_err(|why| invalid(pattern, &why))?;
+        let regex = Regex {
+            source: pattern.to_owned(),
+            whole,
+            names: translated.names,
+            automaton: (!translated.backtracks).then(|| meta::Regex::new(&translated.pattern).ok()).flatten(),
+            sees_line_ends: translated.sees_line_ends,
+            backtracker: OnceLock::new(),
+            caches: Mutex::default(),
+        };
+        if regex.automaton.is_none() {
+            regex.backtracker()?;
+        }
+        Ok(regex)
+    }
+
+    fn backtracker(&self) -> Result<&fancy_regex::Regex> {
+        let compiled = self.backtracker.get_or_init(|| {
+            let pattern = translate(&self.source, self.whole, LineEnds::Anywhere)?.pattern;
+            let built = fancy_regex::RegexBuilder::new(&pattern).backtrack_limit(BACKTRACK_LIMIT).build();
+            built.map_err(|error| error.to_string())
+        });
+        compiled.as_ref().map_err(|why| invalid(&self.source, why))
+    }
+
+    /// Not counting the whole match.
+    pub fn groups(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn group_named(&self, name: &str) -> Option<usize> {
+        Some(self.names.iter().position(|known| known.as_deref() == Some(name))? + 1)
+    }
+
+    pub fn searcher(&self) -> Searcher<'_> {
+        let spare = self.caches.lock().pop();
+        let cache = spare.or_else(|| self.automaton.as_ref().map(meta::Regex::create_cache));
+        Searcher { regex: self, cache, slots: vec![None; 2 * self.groups() + 2] }
+    }
+}
+
+fn invalid(pattern: &str, why: &str) -> ValueError {
+    ValueError::new(format!("'{pattern}' is not a valid regular expression: {why}"))
+}
+
+/// One thread's use of a [`Regex`].
+pub struct Searcher<'r> {
+    regex: &'r Regex,
+    cache: Option<meta::Cache>,
+    slots: Vec<Option<NonMaxUsize>>,
+}
+
+impl Searcher<'_> {
+    #[inline]
+    pub fn is_match(&mut self, text: &str) -> Result<bool> {
+        if let (Some(automaton), Some(cache)) = (self.regex.automaton_for(text), &mut self.cache) {
+            return Ok(automaton.search_half_with(cache, &Input::new(text).earliest(true)).is_some());
+        }
+        self.regex.backtracker()?.is_match(text).map_err(|error| self.regex.gave_up(&error))
+    }
+
+    /// The first match at or after `from`. Groups up to `groups` are then known; asking for none is quickest.
+    #[inline]
+    pub fn find(&mut self, text: &str, from: usize, groups: usize) -> Result<Option<Range<usize>>> {
+        let wanted = self.slots.len().min(2 * groups + 2);
+        if let (Some(automaton), Some(cache)) = (self.regex.automaton_for(text), &mut self.cache) {
+            let input = Input::new(text).range(from..);
+            let found = automaton.search_slots_with(cache, &input, &mut self.slots[..wanted]);
+            return Ok(found.and_then(|_| self.group(0)));
+        }
+        let found = self.regex.backtracker()?.captures_from_pos(text, from);
+        let Some(captures) = found.map_err(|error| self.regex.gave_up(&error))? else { return Ok(None) };
+        for (index, slots) in self.slots[..wanted].chunks_mut(2).enumerate() {
+            slots[0] = captures.get(index).and_then(|group| NonMaxUsize::new(group.start()));
+            slots[1] = captures.get(index).and_then(|group| NonMaxUsize::new(group.end()));
+        }
+        Ok(self.group(0))
+    }
+
+    /// The match after `previous`, as Java steps: an empty match may directly follow another match.
+    #[inline]
+    pub fn find_after(
+        &mut self,
+        text: &str,
+        previous: &Range<usize>,
+        groups: usize,
+    ) -> Result<Option<Range<usize>>> {
+        if !previous.is_empty() {
+            return self.find(text, previous.end, groups);
+        }
+        match text[previous.end..].chars().next() {
+            Some(skipped) => self.find(text, previous.end + skipped.len_utf8(), groups),
+            None => Ok(None),
+        }
+    }
+
+    /// Where a group of the last match is, if it took part.
+    #[inline]
+    pub fn group(&self, index: usize) -> Option<Range<usize>> {
+        Some((*self.slots.get(2 * index)?)?.get()..(*self.slots.get(2 * index + 1)?)?.get())
+    }
+}
+
+impl Regex {
+    #[inline]
+    fn automaton_for(&self, text: &str) -> Option<&meta::Regex> {
+        let ends_line = || text.is_empty() || text.ends_with(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
+        self.automaton.as_ref().filter(|_| !(self.sees_line_ends && ends_line()))
+    }
+
+    fn gave_up(&self, error: &fancy_regex::Error) -> ValueError {
+        ValueError::new(format!("the regular expression '{}' could not finish: {error}", self.source))
+    }
+}
+
+impl Drop for Searcher<'_> {
+    fn drop(&mut self) {
+        self.regex.caches.lock().extend(self.cache.take());
+    }
+}
+
+/// The one text that a pattern matches, if it has only plain and escaped characters.
+pub fn literal_text(pattern: &str) -> Option<String> {
+    let (mut text, mut characters) = (String::new(), pattern.chars());
+    while let Some(character) = characters.next() {
+        text.push(match character {
+            '\\' => match characters.next()? {
+                't' => '\t',
+                'n' => '\n',
+                escaped => Some(escaped).filter(|escaped| !escaped.is_ascii_alphanumeric())?,
+            },
+            '.' | '*' | '+' | '?' | '(' | ')' | '[' | '{' | '|' | '^' | '$' => return None,
+            plain => plain,
+        });
+    }
+    Some(text)
+}

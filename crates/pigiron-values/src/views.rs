@@ -1,0 +1,250 @@
+//! Reading and building text and bytes as Arrow views.
+//!
+//! A view is 16 bytes: the length, then either up to 12 bytes padded with zeros, or a 4-byte
+//! prefix, a buffer number and an offset.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use arrow::array::{
+    Array, ArrayRef, AsArray, BinaryViewArray, GenericByteViewArray, NullBufferBuilder, StringViewArray,
+};
+use arrow::buffer::Buffer;
+use arrow::datatypes::{BinaryViewType, ByteViewType, StringViewType};
+
+use crate::{Result, ValueError};
+
+pub(crate) const INLINE: usize = 12;
+/// A builder starts a new buffer here, far below what a view's offset can reach.
+const BLOCK_LIMIT: usize = 1 << 30;
+const HIGH_BITS: u128 = u128::from_le_bytes([0x80; 16]) << 32;
+
+/// The bytes of a text or raw bytes array, whichever it is.
+#[derive(Clone, Copy)]
+pub struct Views<'a> {
+    pub(crate) views: &'a [[u8; 16]],
+    buffers: &'a [Buffer],
+}
+
+impl<'a> Views<'a> {
+    pub fn new<T: ByteViewType>(array: &'a GenericByteViewArray<T>) -> Views<'a> {
+        Views { views: array.views().inner().as_chunks().0, buffers: array.data_buffers() }
+    }
+
+    pub fn of(array: &'a dyn Array) -> Result<Views<'a>> {
+        let text = array.as_string_view_opt().map(Views::new);
+        text.or_else(|| array.as_binary_view_opt().map(Views::new))
+            .ok_or_else(|| ValueError::expected("text", array))
+    }
+
+    #[inline(always)]
+    pub fn view(&self, row: usize) -> u128 {
+        u128::from_le_bytes(self.views[row])
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> &'a [u8] {
+        let (rest, length) = self.rest(row);
+        &rest[..length]
+    }
+
+    /// The memory from the value's start to the end of what holds it, and the value's length.
+    #[inline(always)]
+    pub fn rest(&self, row: usize) -> (&'a [u8], usize) {
+        let view = self.view(row);
+        let length = view as u32 as usize;
+        if length <= INLINE {
+            return (&self.views[row][4..], length);
+        }
+        (&self.buffers[(view >> 64) as u32 as usize][(view >> 96) as usize..], length)
+    }
+
+    #[inline(always)]
+    pub fn is_ascii(&self, row: usize) -> bool {
+        let view = self.view(row);
+        if view as u32 as usize <= INLINE { view & HIGH_BITS == 0 } else { self.get(row).is_ascii() }
+    }
+
+    /// Whether every slot, null or not, is ASCII.
+    pub fn all_ascii(&self) -> bool {
+        let (mut bits, mut long_bytes) = (0, 0);
+        for view in self.views.iter().map(|view| u128::from_le_bytes(*view)) {
+            let length = view as u32 as usize;
+            bits |= if length <= INLINE { view } else { 0 };
+            long_bytes += if length <= INLINE { 0 } else { length };
+        }
+        if bits & HIGH_BITS != 0 || long_bytes == 0 {
+            return bits & HIGH_BITS == 0;
+        }
+        // Sweeping whole buffers is some eight times faster per byte than visiting each value.
+        let sweep = self.buffers.iter().map(Buffer::len).sum::<usize>() <= long_bytes * 8;
+        let ascii = |block: &[u8]| block.iter().fold(0, |bits, byte| bits | byte) < 0x80;
+        sweep && self.buffers.iter().all(|buffer| buffer.chunks(4096).all(ascii))
+            || (0..self.views.len()).all(|row| self.is_ascii(row))
+    }
+}
+
+/// Raw bytes as text, in the same buffers. Bytes that are not UTF-8 become U+FFFD.
+#[allow(unsafe_code)]
+pub fn bytes_to_text(bytes: &BinaryViewArray) -> StringViewArray {
+    let views = Views::new(bytes);
+    let is_text = |row| views.is_ascii(row) || simdutf8::basic::from_utf8(views.get(row)).is_ok();
+    if views.all_ascii() || (0..bytes.len()).all(is_text) {
+        // SAFETY: every slot was just checked. Arrow's own check costs three times as much.
+        return unsafe { bytes.clone().to_string_view_unchecked() };
+    }
+    bytes.iter().map(|value| value.map(String::from_utf8_lossy)).collect()
+}
+
+pub type TextBuilder<'a> = ViewBuilder<'a, StringViewType>;
+pub type BytesBuilder<'a> = ViewBuilder<'a, BinaryViewType>;
+
+/// Builds a view array whose values may be parts of another's, without copying those.
+pub struct ViewBuilder<'a, T> {
+    source: Views<'a>,
+    shares: bool,
+    views: Vec<u128>,
+    nulls: NullBufferBuilder,
+    /// Numbered after the source's buffers.
+    full: Vec<Buffer>,
+    block: Vec<u8>,
+    kind: PhantomData<T>,
+}
+
+impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
+    pub fn new(rows: usize) -> Self {
+        Self::sharing(Views { views: &[], buffers: &[] }, rows)
+    }
+
+    pub fn sharing(source: Views<'a>, rows: usize) -> Self {
+        ViewBuilder {
+            source,
+            shares: false,
+            views: Vec::with_capacity(rows),
+            nulls: NullBufferBuilder::new(rows),
+            full: Vec::new(),
+            block: Vec::new(),
+            kind: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.views.len()
+    }
+
+    #[inline]
+    pub fn push_null(&mut self) {
+        self.views.push(0);
+        self.nulls.append_null();
+    }
+
+    #[inline]
+    pub fn push_option(&mut self, value: Option<&T::Native>) {
+        match value {
+            Some(value) => self.push(value),
+            None => self.push_null(),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: &T::Native) {
+        let bytes: &[u8] = value.as_ref();
+        if bytes.len() <= INLINE {
+            return self.push_view(inline_view(bytes));
+        }
+        if self.block.len() > BLOCK_LIMIT {
+            self.full.push(std::mem::take(&mut self.block).into());
+        }
+        let buffer = self.source.buffers.len() + self.full.len();
+        self.push_view(long_view(bytes, buffer, self.block.len()));
+        self.block.extend_from_slice(bytes);
+    }
+
+    /// Adds a value without copying it if it lies within the source's value at `row`.
+    #[inline(always)]
+    pub fn push_part(&mut self, row: usize, part: &T::Native) {
+        let bytes: &[u8] = part.as_ref();
+        let (rest, length) = self.source.rest(row);
+        let start = bytes.as_ptr().addr().wrapping_sub(rest.as_ptr().addr());
+        if start > length || bytes.len() > length - start {
+            return self.push(part);
+        }
+        let view = self.source.view(row);
+        if bytes.len() > INLINE {
+            self.shares = true;
+            return self.push_view(long_view(
+                bytes,
+                (view >> 64) as u32 as usize,
+                (view >> 96) as usize + start,
+            ));
+        }
+        // One wide load and a mask, with no branch on the part's length.
+        let wide = match rest[start..].first_chunk() {
+            Some(wide) => u128::from_le_bytes(*wide),
+            None if length <= INLINE => view >> 32 >> (8 * start),
+            None => return self.push(part),
+        };
+        self.push_view((wide & low_bytes(bytes.len())) << 32 | bytes.len() as u128);
+    }
+
+    #[inline(always)]
+    fn push_view(&mut self, view: u128) {
+        self.views.push(view);
+        self.nulls.append_non_null();
+    }
+
+    #[allow(unsafe_code)]
+    pub fn finish(mut self) -> ArrayRef {
+        // Unused source buffers would pin their memory, so empty ones keep their numbers.
+        let shared = |buffer: &Buffer| if self.shares { buffer.clone() } else { Buffer::default() };
+        let mut buffers: Vec<Buffer> = self.source.buffers.iter().map(shared).collect();
+        buffers.append(&mut self.full);
+        match self.block.is_empty() {
+            false => buffers.push(self.block.into()),
+            true if !self.shares => buffers.clear(),
+            true => {}
+        }
+        let nulls = self.nulls.finish();
+        // SAFETY: each view was made above from a whole `T::Native`, and points at those very bytes.
+        // Checking them again would double the cost of most text functions.
+        Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(self.views.into(), buffers, nulls) })
+    }
+}
+
+/// A mask of the lowest `count` bytes, for a count below 16.
+#[inline(always)]
+pub(crate) fn low_bytes(count: usize) -> u128 {
+    const MASKS: [u128; 16] = {
+        let mut masks = [0; 16];
+        let mut count = 0;
+        while count < 16 {
+            masks[count] = (1 << (8 * count)) - 1;
+            count += 1;
+        }
+        masks
+    };
+    MASKS[count & 15]
+}
+
+/// Overlapping loads instead of a call to `memcpy`.
+#[inline(always)]
+fn inline_view(bytes: &[u8]) -> u128 {
+    let length = bytes.len();
+    let content = match (bytes.first_chunk::<8>(), bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
+        (Some(first), _, Some(last)) => {
+            u64::from_le_bytes(*first) as u128 | (u32::from_le_bytes(*last) as u128) << (8 * (length - 4))
+        }
+        (None, Some(first), Some(last)) => (u32::from_le_bytes(*first) as u64
+            | (u32::from_le_bytes(*last) as u64) << (8 * (length - 4)))
+            .into(),
+        _ => bytes.iter().rev().fold(0, |content, &byte| content << 8 | byte as u128),
+    };
+    content << 32 | length as u128
+}
+
+#[inline(always)]
+fn long_view(bytes: &[u8], buffer: usize, offset: usize) -> u128 {
+    let prefix = bytes.first_chunk().map_or(0, |prefix| u32::from_le_bytes(*prefix));
+    bytes.len() as u32 as u128 | (prefix as u128) << 32 | (buffer as u128) << 64 | (offset as u128) << 96
+}
