@@ -6,9 +6,11 @@
 
 mod expr;
 mod plan;
+mod planner;
 
 pub use expr::{Call, Expr, ExprOp};
 pub use plan::{
     AggregateCall, GroupInput, Join, JoinKind, Load, LoadColumn, Op, Origin, Part, Plan, Relation,
     RelationId, SortKey, Step,
 };
+pub use planner::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_SIZE, Planner, Resolver, Table};
