@@ -1,0 +1,121 @@
+//! Output appears whole or not at all.
+//!
+//! Part files are written in a hidden folder on the output's file system, which one rename turns
+//! into the output. Dropping the [`Staging`] removes it. The owner holds a lock on the folder, so the
+//! next run can tell what a killed process left behind from what a live one is writing.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::error::{AtPath, Result, StorageError, invalid};
+
+const PREFIX: &str = ".pigiron-staging-";
+
+#[derive(Debug)]
+pub struct Staging {
+    scratch: TempDir,
+    _lock: File,
+    files: PathBuf,
+    output: PathBuf,
+    overwrite: bool,
+}
+
+impl Staging {
+    /// Refuses an output that exists, unless it may be overwritten.
+    pub fn check(output: &Path, overwrite: bool) -> Result<()> {
+        if !overwrite && output.symlink_metadata().is_ok() {
+            return Err(StorageError::OutputExists(output.to_owned()));
+        }
+        Ok(())
+    }
+
+    pub fn begin(output: &Path, overwrite: bool) -> Result<Staging> {
+        Staging::check(output, overwrite)?;
+        // Missing parents are made at the commit, so that a failure leaves none.
+        let Some(home) = output.ancestors().skip(1).find(|folder| folder.exists()) else {
+            return invalid(format!("cannot store into {}", output.display()));
+        };
+        remove_abandoned(home);
+        let scratch = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home).cannot("create", output)?;
+        let lock = File::open(scratch.path()).cannot("create", output)?;
+        // Where locks do not work, no other run can take this one either, and so none removes the folder.
+        let _ = lock.lock();
+        let files = scratch.path().join("_files");
+        fs::create_dir(&files).cannot("create", output)?;
+        Ok(Staging { scratch, _lock: lock, files, output: output.to_owned(), overwrite })
+    }
+
+    /// Where the output's files are written.
+    pub fn folder(&self) -> &Path {
+        &self.files
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let output = &self.output;
+        File::create(self.files.join("_SUCCESS")).cannot("write", output)?;
+        if let Some(parent) = output.parent() {
+            fs::create_dir_all(parent).cannot("create", parent)?;
+        }
+        let replaced = self.scratch.path().join("_replaced");
+        let replacing = self.overwrite && output.symlink_metadata().is_ok();
+        if replacing {
+            fs::rename(output, &replaced).cannot("replace", output)?;
+        }
+        // A folder with files in it is never renamed over, so of two racing runs only one succeeds.
+        let Err(error) = fs::rename(&self.files, output) else { return Ok(()) };
+        if replacing {
+            fs::rename(&replaced, output).cannot("restore", output)?;
+        }
+        match error.kind() {
+            ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists => {
+                Err(StorageError::OutputExists(self.output))
+            }
+            _ => Err(error).cannot("create", output),
+        }
+    }
+}
+
+/// Tidying is a courtesy: what cannot be removed does not fail this run.
+fn remove_abandoned(home: &Path) {
+    let entries = fs::read_dir(home).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())) {
+        let path = entry.path();
+        // An empty folder may be one whose owner has not locked it yet.
+        let in_use = !fs::read_dir(&path).is_ok_and(|mut inside| inside.next().is_some());
+        if !in_use && File::open(&path).is_ok_and(|folder| folder.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(path);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::paths::children;
+
+    #[test]
+    fn an_abandoned_output_leaves_nothing() {
+        let root = tempfile::tempdir().unwrap();
+        let staging = Staging::begin(&root.path().join("a/b/out"), false).unwrap();
+        fs::write(staging.folder().join("part-m-00000"), "x").unwrap();
+        drop(staging);
+        assert!(children(root.path()).unwrap().is_empty());
+    }
+
+    #[test]
+    fn only_one_of_two_racing_runs_commits() {
+        let root = tempfile::tempdir().unwrap();
+        let output = root.path().join("out");
+        let (first, second) =
+            (Staging::begin(&output, false).unwrap(), Staging::begin(&output, false).unwrap());
+        fs::write(first.folder().join("first"), "").unwrap();
+        fs::write(second.folder().join("second"), "").unwrap();
+        first.commit().unwrap();
+        assert!(matches!(second.commit(), Err(StorageError::OutputExists(_))));
+        assert_eq!(children(&output).unwrap(), [output.join("_SUCCESS"), output.join("first")]);
+        assert_eq!(children(root.path()).unwrap(), [output]);
+    }
+}

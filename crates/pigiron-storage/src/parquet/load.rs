@@ -1,0 +1,243 @@
+//! `ParquetLoader()`, `ParquetLoader('id:long, name:chararray')`, and with `'true'` as a second
+//! argument the same by position.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arrow::array::{ArrayRef, RecordBatch, UInt32Array, new_null_array};
+use arrow::datatypes::{DataType, Field as ArrowField, Schema as ArrowSchema};
+use arrow::util::display::array_value_to_string;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
+use pigiron_types::{Field, Schema, Shape, Type};
+use pigiron_values::{Converted, Settings, arrow_type};
+
+use super::conform::Conformer;
+use super::schema::pig_shape;
+use super::{OWN_SCHEMA_KEY, PIG_SCHEMA_KEY};
+use crate::error::{AtPath, Result, StorageError, invalid};
+use crate::loader::{Chunk, ChunkReader, SchemaParser, Split};
+use crate::paths;
+
+const BATCH_ROWS: usize = 8192;
+
+#[derive(Clone, Debug)]
+pub struct ParquetLoader {
+    requested: Option<String>,
+    by_position: bool,
+    /// Every split of a file needs its footer.
+    footers: Arc<Mutex<HashMap<PathBuf, ArrowReaderMetadata>>>,
+}
+
+impl ParquetLoader {
+    pub fn new(arguments: &[String]) -> Result<ParquetLoader> {
+        if arguments.len() > 2 {
+            return invalid(
+                "ParquetLoader takes at most two arguments: a schema, and 'true' to match it by position",
+            );
+        }
+        let requested = arguments.first().filter(|text| !text.trim().is_empty()).cloned();
+        let by_position = arguments.get(1).is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
+        Ok(ParquetLoader { requested, by_position, footers: Arc::default() })
+    }
+
+    /// The requested schema, or else the columns of all files, in the order first seen.
+    pub fn shape(&self, folder: &str, location: &str, parse_schema: SchemaParser) -> Result<Shape> {
+        if let Some(text) = &self.requested {
+            return parse_schema(text)
+                .map_err(|cause| StorageError::Invalid(format!("ParquetLoader's schema: {cause}")));
+        }
+        let mut merged: Vec<Field> = Vec::new();
+        let mut last = None;
+        for file in paths::input_files(folder, location)? {
+            let shape = file_shape(&file.path, parse_schema)?;
+            if last.as_ref() != Some(&shape) {
+                merge(&mut merged, &shape.columns()).cannot("read", &file.path)?;
+            }
+            last = Some(shape);
+        }
+        if merged.is_empty() {
+            return invalid(format!(
+                "{location} holds no Parquet file to take a schema from; give ParquetLoader one"
+            ));
+        }
+        Ok(Shape::of(merged))
+    }
+
+    pub fn open(&self, split: &Split, source: &Shape, fields: &[usize]) -> Result<Box<dyn ChunkReader>> {
+        let path = split.path();
+        let file = File::open(path).cannot("read", path)?;
+        let cached = self.footers.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned();
+        let footer = cached.map_or_else(|| read_footer(&file, path), Ok)?;
+        if split.range != (0..split.file.size) {
+            self.footers.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone(), footer.clone());
+        }
+
+        let source = source.columns();
+        let column_of = |field: usize| match self.by_position {
+            true => (field < footer.schema().fields().len()).then_some(field),
+            false => footer.schema().index_of(source.get(field)?.name.as_deref()?).ok(),
+        };
+        let mut read: Vec<usize> = fields.iter().filter_map(|field| column_of(*field)).collect();
+        read.sort_unstable();
+        read.dedup();
+        let places = (0..source.len()).map(|field| read.binary_search(&column_of(field)?).ok()).collect();
+
+        let groups = footer.metadata().row_groups().iter().enumerate();
+        let start = |group: &parquet::file::metadata::RowGroupMetaData| {
+            let first = group.columns().first();
+            let offset = first
+                .map_or(0, |column| column.dictionary_page_offset().unwrap_or(column.data_page_offset()));
+            // Whatever a damaged footer says, some split must own the group and find the damage.
+            (offset as u64).min(split.file.size - 1)
+        };
+        let groups =
+            groups.filter(|(_, group)| split.range.contains(&start(group))).map(|(at, _)| at).collect();
+        let projection = ProjectionMask::roots(footer.parquet_schema(), read);
+        let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(file, footer)
+            .with_row_groups(groups)
+            .with_projection(projection)
+            .with_batch_size(BATCH_ROWS)
+            .build()
+            .cannot("read", path)?;
+        let chunk =
+            ParquetChunk { batch: RecordBatch::new_empty(Arc::new(ArrowSchema::empty())), source, places };
+        Ok(Box::new(ParquetReader { path: path.clone(), batches, chunk }))
+    }
+}
+
+/// The footer, set to give text as views, which is what the engine holds.
+fn read_footer(file: &File, path: &Path) -> Result<ArrowReaderMetadata> {
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    let footer = ArrowReaderMetadata::load(file, options.clone()).cannot("read", path)?;
+    let as_view = |field: &Arc<ArrowField>| match field.data_type() {
+        DataType::Utf8 => field.as_ref().clone().with_data_type(DataType::Utf8View),
+        DataType::Binary => field.as_ref().clone().with_data_type(DataType::BinaryView),
+        _ => field.as_ref().clone(),
+    };
+    let schema = ArrowSchema::new(footer.schema().fields().iter().map(as_view).collect::<Vec<_>>());
+    ArrowReaderMetadata::try_new(footer.metadata().clone(), options.with_schema(Arc::new(schema)))
+        .cannot("read", path)
+}
+
+fn file_shape(path: &Path, parse_schema: SchemaParser) -> Result<Shape> {
+    let footer = read_footer(&File::open(path).cannot("read", path)?, path)?;
+    let mut entries = footer.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+    let saved = entries.find(|entry| entry.key == PIG_SCHEMA_KEY || entry.key == OWN_SCHEMA_KEY);
+    let stored = pig_shape(footer.schema().fields()).cannot("read", path)?;
+    // A name that Pig Latin cannot spell makes the saved text unreadable; the file's own types still serve.
+    let Some(Shape::Known(saved)) = saved.and_then(|entry| parse_schema(entry.value.as_deref()?).ok()) else {
+        return Ok(stored);
+    };
+    // Pig saves unnamed fields without the names that it gave their columns.
+    let columns = stored.columns();
+    if columns.len() != saved.len() {
+        return Ok(stored);
+    }
+    Ok(Shape::of(
+        saved
+            .iter()
+            .zip(columns.iter())
+            .map(|(saved, column)| Field { name: column.name.clone(), ty: saved.ty.clone() }),
+    ))
+}
+
+fn merge(merged: &mut Vec<Field>, fields: &[Field]) -> std::result::Result<(), String> {
+    for field in fields {
+        match merged.iter_mut().find(|known| known.name == field.name) {
+            Some(known) => {
+                let clash = || {
+                    format!(
+                        "it has the column {field}, but an earlier file has {known}; give ParquetLoader a schema"
+                    )
+                };
+                known.ty = merged_type(&known.ty, &field.ty).ok_or_else(clash)?;
+            }
+            None => merged.push(field.clone()),
+        }
+    }
+    Ok(())
+}
+
+fn merged_type(a: &Type, b: &Type) -> Option<Type> {
+    let members = |a: &Shape, b: &Shape| {
+        let mut fields = a.fields()?.to_vec();
+        merge(&mut fields, b.fields()?).ok().map(|()| Shape::of(fields))
+    };
+    match (a, b) {
+        _ if a == b => Some(a.clone()),
+        (Type::Int | Type::Long, Type::Int | Type::Long) => Some(Type::Long),
+        (Type::Int | Type::Float | Type::Double, Type::Int | Type::Float | Type::Double) => {
+            Some(Type::Double)
+        }
+        (Type::Tuple(a), Type::Tuple(b)) => members(a, b).map(Type::Tuple),
+        (Type::Bag(a, name), Type::Bag(b, _)) => members(a, b).map(|shape| Type::Bag(shape, name.clone())),
+        (Type::Map(a), Type::Map(b)) => merged_type(a, b).map(Type::map),
+        _ => None,
+    }
+}
+
+struct ParquetReader {
+    path: PathBuf,
+    batches: ParquetRecordBatchReader,
+    chunk: ParquetChunk,
+}
+
+impl ChunkReader for ParquetReader {
+    fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>> {
+        let Some(batch) = self.batches.next().transpose().cannot("read", &self.path)? else {
+            return Ok(None);
+        };
+        self.chunk.batch = batch;
+        Ok(Some(&self.chunk))
+    }
+}
+
+struct ParquetChunk {
+    batch: RecordBatch,
+    source: Schema,
+    /// For each field of `source`, its column in `batch`.
+    places: Vec<Option<usize>>,
+}
+
+impl ParquetChunk {
+    fn stored(&self, field: usize) -> Option<&ArrayRef> {
+        Some(self.batch.column((*self.places.get(field)?)?))
+    }
+}
+
+impl Chunk for ParquetChunk {
+    fn len(&self) -> usize {
+        self.batch.num_rows()
+    }
+
+    fn column(
+        &self,
+        field: Option<usize>,
+        ty: &Type,
+        rows: Option<&[u32]>,
+        settings: &Settings,
+    ) -> Result<Converted> {
+        let mut conformer = Conformer { settings, failures: 0, first_failure: None };
+        let array = match field.and_then(|field| Some((self.stored(field)?, &self.source[field].ty))) {
+            Some((stored, declared)) => {
+                let picked = match rows {
+                    Some(rows) => arrow::compute::take(stored, &UInt32Array::from(rows.to_vec()), None)?,
+                    None => stored.clone(),
+                };
+                let declared = conformer.conform(&picked, declared)?;
+                conformer.cast(&declared, ty)?
+            }
+            None => new_null_array(&arrow_type(ty), rows.map_or(self.len(), <[u32]>::len)),
+        };
+        Ok(Converted { array, failures: conformer.failures, first_failure: conformer.first_failure })
+    }
+
+    fn field_text(&self, field: usize, row: usize) -> String {
+        self.stored(field).and_then(|column| array_value_to_string(column, row).ok()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,111 @@
+//! PigStorage and TextLoader as loaders.
+
+use std::path::{Path, PathBuf};
+
+use pigiron_types::{Content, Field, Properties, Shape, Type};
+
+use super::chunk::TextChunk;
+use super::masks::Level;
+use super::options::{Options, Tag};
+use super::records::{RecordReader, Terminator};
+use super::schema_file;
+use crate::codec::Codec;
+use crate::error::{AtPath, Result, invalid};
+use crate::loader::{Chunk, ChunkReader, Split};
+
+#[derive(Clone, Debug)]
+pub struct TextLoader {
+    /// `None` where the whole record is one field.
+    options: Option<Options>,
+    terminator: Terminator,
+}
+
+impl TextLoader {
+    pub fn delimited(arguments: &[String], properties: &Properties) -> Result<TextLoader> {
+        Ok(TextLoader { options: Some(Options::parse(arguments)?), ..TextLoader::lines(&[], properties)? })
+    }
+
+    pub fn lines(arguments: &[String], properties: &Properties) -> Result<TextLoader> {
+        if !arguments.is_empty() {
+            return invalid("TextLoader takes no arguments");
+        }
+        let custom = properties.get("textinputformat.record.delimiter").filter(|text| !text.is_empty());
+        let terminator =
+            custom.map_or(Terminator::Line, |text| Terminator::Custom(text.clone().into_bytes()));
+        Ok(TextLoader { options: None, terminator })
+    }
+
+    pub fn shape(&self, folder: &str, location: &str) -> Result<Shape> {
+        let unknown = Ok(Shape::Ragged(Content::Raw));
+        let Some(options) = self.options.as_ref().filter(|options| options.schema_file != Some(false)) else {
+            return unknown;
+        };
+        let Some(saved) = schema_file::find(folder, location)? else {
+            if options.schema_file == Some(true) {
+                return invalid(format!(
+                    "-schema needs a {} file beside {location}, and there is none",
+                    schema_file::NAME
+                ));
+            }
+            return unknown;
+        };
+        let tag = options.tag.map(|tag| match tag {
+            Tag::FileName => Field::new("INPUT_FILE_NAME", Type::CharArray),
+            Tag::Path => Field::new("INPUT_FILE_PATH", Type::CharArray),
+        });
+        Ok(Shape::of(tag.into_iter().chain(saved)))
+    }
+
+    /// A custom terminator can overlap itself, so only reading from the start finds its records.
+    pub fn can_split(&self, path: &Path) -> Result<bool> {
+        Ok(Codec::of_input(path)?.is_none() && self.terminator == Terminator::Line)
+    }
+
+    pub fn open(&self, split: &Split, source: &Shape) -> Result<Box<dyn ChunkReader>> {
+        let path = split.path();
+        let records = RecordReader::open(split, Codec::of_input(path)?, self.terminator.clone())
+            .cannot("read", path)?;
+        let tag = self.options.as_ref().and_then(|options| options.tag).map(|tag| match tag {
+            Tag::FileName => path.file_name().unwrap_or_default().as_encoded_bytes().to_vec(),
+            Tag::Path => [b"file:", path.as_os_str().as_encoded_bytes()].concat(),
+        });
+        let chunk = TextChunk {
+            records: Default::default(),
+            index: Default::default(),
+            is_utf8: Default::default(),
+            delimiter: self.options.as_ref().map(|options| options.delimiter),
+            tag,
+            source: source.clone(),
+        };
+        Ok(Box::new(TextReader {
+            path: path.clone(),
+            records,
+            terminator: self.terminator.clone(),
+            level: Level::best(),
+            chunk,
+        }))
+    }
+}
+
+struct TextReader {
+    path: PathBuf,
+    records: RecordReader,
+    terminator: Terminator,
+    level: Level,
+    chunk: TextChunk,
+}
+
+impl ChunkReader for TextReader {
+    fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>> {
+        let chunk = &mut self.chunk;
+        let Some(records) =
+            self.records.next(std::mem::take(&mut chunk.records)).cannot("read", &self.path)?
+        else {
+            return Ok(None);
+        };
+        chunk.index.build(&records, chunk.delimiter, &self.terminator, self.level);
+        chunk.records = records;
+        chunk.is_utf8.take();
+        Ok(Some(chunk))
+    }
+}

@@ -1,0 +1,21 @@
+//! Delimited text: PigStorage and TextLoader.
+//!
+//! ```text
+//! file ─ records ─▶ a cache-sized buffer of whole lines ─ index ─▶ where each field ends ─ columns ─▶ arrays
+//! ```
+
+mod advice;
+mod chunk;
+mod columns;
+mod digits;
+mod index;
+mod load;
+mod masks;
+mod options;
+mod records;
+mod schema_file;
+mod store;
+
+pub use load::TextLoader;
+pub use records::RECORD_LIMIT;
+pub use store::TextStorer;
