@@ -4,10 +4,14 @@
 //! statements ─ planner ─▶ Plan ─ rewrite ─▶ Plan ─▶ the engine, or EXPLAIN
 //! ```
 
+mod explain;
 mod expr;
 mod plan;
 mod planner;
+pub mod rewrite;
+mod walk;
 
+pub use explain::explain;
 pub use expr::{Call, Expr, ExprOp};
 pub use plan::{
     AggregateCall, GroupInput, Join, JoinKind, Load, LoadColumn, Op, Origin, Part, Plan, Relation,

@@ -45,6 +45,13 @@ pub enum Op {
     Group(Vec<GroupInput>),
     /// GROUP without its bag. Columns: each part of the key, then each call. Only rewrites make it.
     Aggregate(GroupInput, Vec<AggregateCall>),
+    /// Each key's rows together, in this order, and at most `limit` of them: what FLATTEN of a group's
+    /// own bag gives. Only rewrites make it.
+    Arrange {
+        input: GroupInput,
+        order: Vec<SortKey>,
+        limit: Option<Expr>,
+    },
     Join(Join),
     /// All inputs have the result's column types.
     Union(Vec<RelationId>),
@@ -129,8 +136,12 @@ pub struct Load {
     /// The rows as the loader gives them, before any AS clause.
     pub source: Shape,
     pub columns: Vec<LoadColumn>,
-    /// A condition over `columns` that a rewrite moved into the scan.
-    pub filter: Option<Expr>,
+    /// How many of `columns` reach the result. The rest serve the filters only.
+    pub kept: usize,
+    /// Conditions over `columns` that a rewrite moved into the scan, in the order that they apply.
+    pub filters: Vec<(Expr, Origin)>,
+    /// A rewrite relies on every row having this many fields, and the scan must check it.
+    pub assumed_width: Option<usize>,
 }
 
 /// A part of the loader's row, converted to `ty` as it is read.
@@ -149,6 +160,15 @@ pub enum Part {
     Field(usize),
 }
 
+impl Part {
+    pub fn field(self) -> Option<usize> {
+        match self {
+            Part::Row => None,
+            Part::Field(field) => Some(field),
+        }
+    }
+}
+
 impl Load {
     /// Reads everything. An AS clause is a projection on top, which rewrites fold into the scan.
     pub fn whole(location: String, folder: Arc<str>, loader: FunctionRef, source: Shape) -> Load {
@@ -160,7 +180,8 @@ impl Load {
                 name: field.name.clone(),
             })
             .collect();
-        Load { location, folder, loader, source, columns, filter: None }
+        let kept = source.columns().len();
+        Load { location, folder, loader, source, columns, kept, filters: Vec::new(), assumed_width: None }
     }
 }
 

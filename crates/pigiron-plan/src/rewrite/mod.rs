@@ -1,0 +1,40 @@
+//! Rewrites of the typed plan. None changes a row, and none lets a function see a row that the script
+//! keeps from it. Each pass reads one plan and builds the next, without recursing over relations.
+
+mod builder;
+mod filters;
+mod fuse;
+mod key_order;
+mod paths;
+mod prune;
+mod unbag;
+
+pub use key_order::in_key_order;
+
+use self::builder::rebuild;
+use crate::{Load, Plan, RelationId};
+
+/// A plan that holds only what its roots need. A root has the columns of the relation that it stands for.
+#[derive(Clone, Debug)]
+pub struct Rewritten {
+    pub plan: Plan,
+    pub roots: Vec<RelationId>,
+}
+
+/// How many fields the rows of a LOAD without a schema seem to have.
+pub type UsualWidth<'a> = &'a dyn Fn(&Load) -> Option<usize>;
+
+/// The plan as written.
+pub fn reachable(plan: &Plan, roots: &[RelationId]) -> Rewritten {
+    rebuild(plan, roots, |builder, _, relation| builder.copy(relation))
+}
+
+pub fn optimize(plan: &Plan, roots: &[RelationId], usual_width: UsualWidth) -> Rewritten {
+    let plan = unbag::unbag(&reachable(plan, roots));
+    // The first pruning turns paths such as `(int)$3` into plain columns, past which filters can move.
+    // The second drops the columns that only those filters used.
+    let plan = prune::prune(&plan, usual_width);
+    let plan = prune::prune(&filters::push_down(&plan), usual_width);
+    let plan = fuse::fuse(&plan);
+    reachable(&plan.plan, &plan.roots)
+}
