@@ -50,6 +50,11 @@ impl Type {
         Type::Bag(shape, None)
     }
 
+    /// A bag from a function that declares nothing about its tuples. It prints as `{}`.
+    pub fn undeclared_bag(content: Content) -> Type {
+        Type::Bag(Shape::Ragged(content), Some("".into()))
+    }
+
     pub fn map(values: Type) -> Type {
         Type::Map(Arc::new(values))
     }
@@ -112,8 +117,9 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Type::Tuple(shape) => write!(f, "({shape})"),
-            Type::Bag(shape, Some(name)) => write!(f, "{{{name}: ({shape})}}"),
-            Type::Bag(shape, None) => write!(f, "{{({shape})}}"),
+            Type::Bag(Shape::Ragged(_), Some(name)) if name.is_empty() => f.write_str("{}"),
+            Type::Bag(shape, Some(name)) if !name.is_empty() => write!(f, "{{{name}: ({shape})}}"),
+            Type::Bag(shape, _) => write!(f, "{{({shape})}}"),
             Type::Map(values) if values.is_bytearray() => f.write_str("map[]"),
             Type::Map(values) => write!(f, "map[{values}]"),
             _ => f.write_str(self.keyword()),

@@ -125,17 +125,23 @@ fn ordered(op: Comparison, rows: usize, order: impl Fn(usize) -> Ordering) -> Bo
     BooleanBuffer::collect_bool(rows, |row| accepted >> (order(row) as i8 + 1) & 1 == 1)
 }
 
-/// Tests 64 values into bytes, which vectorizes, and gathers each eight into bits with one multiplication.
 #[inline(always)]
 fn select<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> BooleanBuffer {
     let word = |values: &[T]| {
-        let mut flags = [0u8; 64];
-        flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = test(value).into());
-        let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks().0.iter().rev().fold(0, |word, eight| word << 8 | gather(eight))
+        let mut flags = [false; 64];
+        flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = test(value));
+        mask_of(&flags)
     };
     let words: Vec<u64> = values.chunks(64).map(word).collect();
     BooleanBuffer::new(words.into(), 0, values.len())
+}
+
+/// A bit for each flag. Loops that set flags vectorize, and a multiplication gathers eight at once.
+#[inline(always)]
+pub fn mask_of(flags: &[bool; 64]) -> u64 {
+    let gather =
+        |eight: &[bool; 8]| u64::from_le_bytes(eight.map(u8::from)).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |word, eight| word << 8 | gather(eight))
 }
 
 fn equal_text(a: Views<'_>, b: Views<'_>, mask: usize) -> BooleanBuffer {

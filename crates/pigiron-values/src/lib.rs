@@ -31,7 +31,7 @@ pub use arithmetic::{arithmetic, negate};
 pub use cast::{Converted, cast};
 pub use cell::{Cell, Items, Reader};
 pub use column::Column;
-pub use compare::{Ordered, compare};
+pub use compare::{Ordered, compare, mask_of};
 pub use error::{Result, ValueError};
 pub use keys::{Keys, encode_keys, write_key};
 pub use layout::{arrow_type, bag_array, map_array, pig_type, ragged_array, tuple_array};

@@ -7,6 +7,7 @@ mod translate;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use memchr::memmem::Finder;
 use parking_lot::Mutex;
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::{Input, meta};
@@ -21,6 +22,8 @@ pub struct Regex {
     source: String,
     whole: bool,
     names: Vec<Option<String>>,
+    /// Plain text needs no engine.
+    literal: Option<Finder<'static>>,
     /// Unless the pattern needs backtracking.
     automaton: Option<meta::Regex>,
     /// Java's `$` also matches before a final line end, which an automaton cannot see.
@@ -44,16 +47,19 @@ impl Regex {
     fn compile(pattern: &str, whole: bool) -> Result<Regex> {
         let translated =
             translate(pattern, whole, LineEnds::NotAtEnd).map_err(|why| invalid(pattern, &why))?;
+        let literal = literal_text(pattern).filter(|text| !whole && !text.is_empty());
+        let wants_automaton = literal.is_none() && !translated.backtracks;
         let regex = Regex {
+            literal: literal.map(|text| Finder::new(&text).into_owned()),
             source: pattern.to_owned(),
             whole,
             names: translated.names,
-            automaton: (!translated.backtracks).then(|| meta::Regex::new(&translated.pattern).ok()).flatten(),
+            automaton: wants_automaton.then(|| meta::Regex::new(&translated.pattern).ok()).flatten(),
             sees_line_ends: translated.sees_line_ends,
             backtracker: OnceLock::new(),
             caches: Mutex::default(),
         };
-        if regex.automaton.is_none() {
+        if regex.automaton.is_none() && regex.literal.is_none() {
             regex.backtracker()?;
         }
         Ok(regex)
@@ -95,9 +101,16 @@ pub struct Searcher<'r> {
     slots: Vec<Option<NonMaxUsize>>,
 }
 
-impl Searcher<'_> {
+impl<'r> Searcher<'r> {
+    pub fn regex(&self) -> &'r Regex {
+        self.regex
+    }
+
     #[inline]
     pub fn is_match(&mut self, text: &str) -> Result<bool> {
+        if let Some(literal) = &self.regex.literal {
+            return Ok(literal.find(text.as_bytes()).is_some());
+        }
         if let (Some(automaton), Some(cache)) = (self.regex.automaton_for(text), &mut self.cache) {
             return Ok(automaton.search_half_with(cache, &Input::new(text).earliest(true)).is_some());
         }
@@ -107,6 +120,12 @@ impl Searcher<'_> {
     /// The first match at or after `from`. Groups up to `groups` are then known; asking for none is quickest.
     #[inline]
     pub fn find(&mut self, text: &str, from: usize, groups: usize) -> Result<Option<Range<usize>>> {
+        if let Some(literal) = &self.regex.literal {
+            let start = literal.find(&text.as_bytes()[from..]).map(|at| from + at);
+            self.slots[0] = start.and_then(NonMaxUsize::new);
+            self.slots[1] = start.and_then(|start| NonMaxUsize::new(start + literal.needle().len()));
+            return Ok(self.group(0));
+        }
         let wanted = self.slots.len().min(2 * groups + 2);
         if let (Some(automaton), Some(cache)) = (self.regex.automaton_for(text), &mut self.cache) {
             let input = Input::new(text).range(from..);
