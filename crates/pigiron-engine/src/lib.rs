@@ -1,1 +1,32 @@
-//! Runs typed Pig plans as DataFusion physical plans.
+//! Runs typed Pig plans as DataFusion physical plans, within a memory budget.
+//!
+//! ```text
+//! Plan ─ rewrite ─▶ Plan ─ lower ─▶ stages ─ schedule ─▶ threads
+//!
+//! a stage:   source ─▶ operator ─▶ … ─▶ sink
+//!            a scan, or what an         a shuffle, a collection,
+//!            earlier stage kept         or part files
+//! ```
+//!
+//! Lowering is interleaved with running: a join picks its method, and a sort its ranges, from what
+//! earlier stages measured.
+
+mod batch;
+mod config;
+mod error;
+mod eval;
+mod job;
+mod keys;
+mod lower;
+mod operators;
+mod report;
+mod run;
+mod schedule;
+mod sinks;
+mod sources;
+mod spill;
+
+pub use error::{EngineError, Result};
+pub use job::Cancel;
+pub use report::{Advice, ConversionFailures, Findings, Written};
+pub use run::{BatchReport, Store, dump, explain, store};

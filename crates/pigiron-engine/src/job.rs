@@ -1,0 +1,93 @@
+//! What all tasks of one batch share. It travels in DataFusion's task context, so plans stay plain data.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use arrow::array::ArrayRef;
+use datafusion_execution::TaskContext;
+use datafusion_execution::config::SessionConfig;
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use pigiron_plan::RelationId;
+use pigiron_types::Properties;
+use pigiron_values::Settings;
+
+use crate::config::Config;
+use crate::error::{EngineError, Result};
+use crate::report::Tally;
+use crate::spill::Budget;
+
+/// Stops a running batch from another thread. Its outputs are then discarded.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// The flag itself, for a signal handler to set.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
+}
+
+pub struct Job {
+    pub config: Config,
+    pub properties: Properties,
+    pub settings: Settings,
+    pub budget: Arc<Budget>,
+    pub tally: Arc<Tally>,
+    /// The values of scalar relations, set before any stage that uses them runs.
+    scalars: Mutex<HashMap<RelationId, ArrayRef>>,
+    cancel: Cancel,
+}
+
+impl Job {
+    pub fn new(properties: &Properties, cancel: &Cancel) -> Result<Arc<Job>> {
+        let config = Config::new(properties)?;
+        Ok(Arc::new(Job {
+            // The other half is for the rows that tasks are working on.
+            budget: Budget::new(config.memory / 2, config.spill_folder.clone()),
+            config,
+            properties: properties.clone(),
+            settings: Settings::new(properties)?,
+            tally: Arc::default(),
+            scalars: Mutex::default(),
+            cancel: cancel.clone(),
+        }))
+    }
+
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.cancel.is_cancelled() {
+            return Err(EngineError::new("interrupted"));
+        }
+        Ok(())
+    }
+
+    pub fn set_scalar(&self, relation: RelationId, value: ArrayRef) {
+        self.scalars.lock().insert(relation, value);
+    }
+
+    pub fn scalar(&self, relation: RelationId) -> Result<ArrayRef> {
+        self.scalars
+            .lock()
+            .get(&relation)
+            .cloned()
+            .ok_or_else(|| EngineError::internal("a scalar is used before it is known"))
+    }
+
+    pub fn context(self: &Arc<Job>) -> Arc<TaskContext> {
+        // Our scans choose their batches by cache size, and DataFusion must not cut them again.
+        let config = SessionConfig::new().with_batch_size(1 << 30).with_extension(self.clone());
+        Arc::new(TaskContext::default().with_session_config(config))
+    }
+
+    pub fn of(context: &TaskContext) -> Result<Arc<Job>> {
+        context.session_config().get_extension().ok_or_else(|| EngineError::internal("a task has no job"))
+    }
+}

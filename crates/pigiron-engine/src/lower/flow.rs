@@ -1,0 +1,207 @@
+//! A relation on its way to becoming a stage.
+
+use std::sync::Arc;
+
+use arrow::datatypes::DataType;
+use datafusion_physical_plan::ExecutionPlan;
+use datafusion_physical_plan::union::UnionExec;
+use pigiron_plan::{Expr, ExprOp, Origin, Step};
+use pigiron_values::{arrow_type, pig_type};
+
+use crate::batch::{schema_of, types_of};
+use crate::error::Result;
+use crate::job::Job;
+use crate::operators::{Keyed, Operator, OperatorExec, Rows};
+use crate::schedule::SharedRows;
+use crate::sources::{KeptExec, TeeExec};
+use crate::spill::{Parcel, total_bytes};
+
+/// Rows that nothing has computed yet.
+#[derive(Clone)]
+pub struct Flow {
+    plan: Arc<dyn ExecutionPlan>,
+    /// Row-wise steps after `plan`, which become one operator.
+    steps: Vec<(Step, Origin)>,
+    pub types: Vec<DataType>,
+    /// One for each partition.
+    pub lanes: Vec<Lane>,
+    /// A guess at the size of the rows.
+    pub bytes: usize,
+    /// The size of the files that the rows stem from, by which Pig counts part files.
+    pub input_bytes: u64,
+    /// It can be run twice, and the first rows of its partitions are a fair sample.
+    pub can_sample: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Lane {
+    pub input_bytes: u64,
+    pub stem: Option<SharedRows>,
+}
+
+/// Rows that a stage has computed.
+#[derive(Clone)]
+pub struct Kept {
+    pub partitions: Vec<Vec<Parcel>>,
+    pub types: Vec<DataType>,
+    pub input_bytes: u64,
+}
+
+impl Kept {
+    pub fn bytes(&self) -> usize {
+        self.partitions.iter().map(|parcels| total_bytes(parcels)).sum()
+    }
+
+    pub fn into_flow(self) -> Flow {
+        self.labelled(None)
+    }
+
+    /// With a last column that holds each partition's label.
+    pub fn labelled(mut self, labels: Option<Vec<i64>>) -> Flow {
+        let bytes = self.bytes();
+        let lanes = self
+            .partitions
+            .iter()
+            .map(|parcels| Lane { input_bytes: total_bytes(parcels) as u64, stem: None })
+            .collect();
+        self.types.extend(labels.as_ref().map(|_| DataType::Int64));
+        Flow::source(
+            Arc::new(KeptExec::new(self.partitions, labels, schema_of(self.types))),
+            lanes,
+            bytes,
+            self.input_bytes,
+            false,
+        )
+    }
+}
+
+impl Flow {
+    pub fn source(
+        plan: Arc<dyn ExecutionPlan>,
+        lanes: Vec<Lane>,
+        bytes: usize,
+        input_bytes: u64,
+        can_sample: bool,
+    ) -> Flow {
+        Flow {
+            types: types_of(&plan.schema()),
+            plan,
+            steps: Vec::new(),
+            lanes,
+            bytes,
+            input_bytes,
+            can_sample,
+        }
+    }
+
+    pub fn step(mut self, step: Step, origin: &Origin, types: Vec<DataType>) -> Flow {
+        self.steps.push((step, origin.clone()));
+        Flow { types, ..self }
+    }
+
+    /// Computes the keys as columns, and drops the columns that are neither key nor carried.
+    pub fn keyed(
+        self,
+        keys: impl IntoIterator<Item = Expr>,
+        carried: Option<&[usize]>,
+        origin: &Origin,
+    ) -> (Flow, Keyed) {
+        let carried = carried.map_or_else(|| (0..self.types.len()).collect(), <[usize]>::to_vec);
+        let mut exprs: Vec<Expr> =
+            carried.iter().map(|at| Expr::column(*at, pig_type(&self.types[*at]))).collect();
+        let mut place = |key: Expr| {
+            let known =
+                exprs.iter().position(|expr| matches!(key.op, ExprOp::Column(_)) && expr.op == key.op);
+            known.unwrap_or_else(|| {
+                exprs.push(key);
+                exprs.len() - 1
+            })
+        };
+        let keys = keys.into_iter().map(&mut place).collect();
+        let types: Vec<_> = exprs.iter().map(|expr| arrow_type(&expr.ty)).collect();
+        (
+            self.step(Step::Project(exprs), origin, types.clone()),
+            Keyed { types, keys, carried: (0..carried.len()).collect() },
+        )
+    }
+
+    /// Applies an operator to the partitions of equally partitioned flows, `run` at a time.
+    pub fn apply(
+        inputs: Vec<Flow>,
+        operator: impl Operator + 'static,
+        run: usize,
+        origin: &Origin,
+        types: Vec<DataType>,
+    ) -> Flow {
+        let lane = |lanes: &[Lane]| Lane {
+            input_bytes: lanes.iter().map(|lane| lane.input_bytes).sum(),
+            stem: lanes[0].stem,
+        };
+        let lanes = inputs[0].lanes.chunks(run).map(lane).collect();
+        let (bytes, input_bytes) = Flow::sizes(&inputs);
+        let plans = inputs.into_iter().map(Flow::into_plan).collect();
+        Flow::source(
+            Arc::new(OperatorExec::new(Arc::new(operator), origin, plans, run, schema_of(types))),
+            lanes,
+            bytes,
+            input_bytes,
+            false,
+        )
+    }
+
+    pub fn then(self, operator: impl Operator + 'static, origin: &Origin, types: Vec<DataType>) -> Flow {
+        Flow::apply(vec![self], operator, 1, origin, types)
+    }
+
+    /// For an operator that shrinks its input the more, the more of it one task sees. Partitions of shared
+    /// rows stay as they are, to remain in step with their other readers.
+    pub fn then_in_long_runs(
+        self,
+        operator: impl Operator + 'static,
+        origin: &Origin,
+        types: Vec<DataType>,
+        job: &Job,
+    ) -> Flow {
+        let is_shared = self.lanes.iter().any(|lane| lane.stem.is_some());
+        let run = if is_shared { 1 } else { (self.lanes.len() / (8 * job.config.threads)).max(1) };
+        Flow::apply(vec![self], operator, run, origin, types)
+    }
+
+    pub fn union(inputs: Vec<Flow>) -> Result<Flow> {
+        let lanes = inputs.iter().flat_map(|input| input.lanes.clone()).collect();
+        let ((bytes, input_bytes), can_sample) =
+            (Flow::sizes(&inputs), inputs.iter().all(|input| input.can_sample));
+        let plan = UnionExec::try_new(inputs.into_iter().map(Flow::into_plan).collect())?;
+        Ok(Flow::source(plan, lanes, bytes, input_bytes, can_sample))
+    }
+
+    /// A flow for each reader of the relation with this number.
+    pub fn shared(mut self, relation: usize, readers: usize, job: &Job) -> Vec<Flow> {
+        if readers == 1 {
+            return vec![self];
+        }
+        for (partition, lane) in self.lanes.iter_mut().enumerate() {
+            lane.stem.get_or_insert((relation, partition));
+        }
+        let (lanes, bytes, input_bytes) = (self.lanes.clone(), self.bytes, self.input_bytes);
+        let reader = |reader| Flow::source(Arc::new(reader), lanes.clone(), bytes, input_bytes, false);
+        TeeExec::readers(self.into_plan(), readers, job).into_iter().map(reader).collect()
+    }
+
+    pub fn into_plan(self) -> Arc<dyn ExecutionPlan> {
+        let Some((_, origin)) = self.steps.last().cloned() else { return self.plan };
+        Arc::new(OperatorExec::new(
+            Arc::new(Rows::new(self.steps)),
+            &origin,
+            vec![self.plan],
+            1,
+            schema_of(self.types),
+        ))
+    }
+
+    fn sizes(flows: &[Flow]) -> (usize, u64) {
+        flows.iter().fold((0, 0), |(bytes, input), flow| {
+            (flow.bytes.saturating_add(bytes), flow.input_bytes.saturating_add(input))
+        })
+    }
+}

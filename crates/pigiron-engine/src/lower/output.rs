@@ -1,0 +1,135 @@
+//! The last stage of a STORE or DUMP.
+//!
+//! Scripts name part files, so their names and number follow the script as written, never the thread count
+//! or the method that was chosen for a join.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pigiron_plan::{Op, Origin, Plan, RelationId, Step};
+use pigiron_storage::Storer;
+
+use super::{Flow, Lowering};
+use crate::config::{Config, PARALLEL_LIMIT};
+use crate::error::{Blame, EngineError, Result};
+use crate::report::Written;
+use crate::sinks::{Enough, Parts, Write};
+use crate::spill::Parcel;
+
+const MAP_PART_BYTES: u64 = 128 << 20;
+const REDUCE_PART_BYTES: u64 = 1 << 30;
+
+#[derive(Clone)]
+pub struct Output {
+    pub relation: RelationId,
+    pub origin: Origin,
+    pub destination: Destination,
+}
+
+#[derive(Clone)]
+pub enum Destination {
+    Files { storer: Storer, folder: PathBuf, phase: Phase },
+    Caller,
+}
+
+/// Which half of a MapReduce job would have written the files.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Map,
+    Reduce { files: Option<usize>, any_order: bool },
+}
+
+pub enum Delivered {
+    Files(Written),
+    Rows(Vec<Parcel>),
+}
+
+impl Phase {
+    /// `plan` is the script's own, before any rewrite.
+    pub fn of(plan: &Plan, relation: RelationId, config: &Config) -> Result<Phase> {
+        let Some(shuffle) = plan.last_shuffle(relation).map(|id| &plan[id]) else { return Ok(Phase::Map) };
+        let has_one_key = match &shuffle.op {
+            Op::Step(_, Step::Limit(_)) => true,
+            Op::Group(inputs) => inputs.iter().all(|input| input.keys.iter().all(|key| key.is_constant())),
+            _ => false,
+        };
+        let files = if has_one_key {
+            Some(1)
+        } else {
+            shuffle.parallel.filter(|files| *files > 0).or(config.default_parallel)
+        };
+        if let Some(files @ PARALLEL_LIMIT..) = files {
+            let message = format!(
+                "PARALLEL {files} would make that many part files; it must be less than {PARALLEL_LIMIT}"
+            );
+            return Err(EngineError::new(message)).at(&shuffle.origin);
+        }
+        Ok(Phase::Reduce { files, any_order: false })
+    }
+
+    fn parts(self, flow: &Flow) -> Parts {
+        match self {
+            Phase::Reduce { files, any_order } => {
+                let count = files.unwrap_or(
+                    (flow.input_bytes.div_ceil(REDUCE_PART_BYTES) as usize).clamp(1, PARALLEL_LIMIT),
+                );
+                let of_partition =
+                    (0..flow.lanes.len()).map(|partition| partition * count / flow.lanes.len()).collect();
+                Parts { prefix: "part-r-", count, of_partition, any_order }
+            }
+            Phase::Map => {
+                let (mut part, mut filled) = (0, 0);
+                let of_partition = flow.lanes.iter().map(|lane| {
+                    if filled >= MAP_PART_BYTES {
+                        (part, filled) = (part + 1, 0);
+                    }
+                    filled += lane.input_bytes;
+                    part
+                });
+                Parts {
+                    prefix: "part-m-",
+                    of_partition: of_partition.collect(),
+                    count: part + 1,
+                    any_order: false,
+                }
+            }
+        }
+    }
+}
+
+impl Output {
+    /// Where the script asks for several files: the shuffle that must then keep each key's rows in one of them.
+    pub(super) fn shuffle_and_files(&self, plan: &Plan) -> Option<(RelationId, usize)> {
+        match self.destination {
+            Destination::Files { phase: Phase::Reduce { files: Some(files @ 2..), .. }, .. } => {
+                Some((plan.last_shuffle(self.relation)?, files))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Lowering {
+    pub(super) async fn deliver(&self, flow: Flow, output: Output) -> Result<Delivered> {
+        let Destination::Files { storer, folder, mut phase } = output.destination else {
+            return Ok(Delivered::Rows(
+                self.collect(flow, Enough::Never).await.at(&output.origin)?.partitions.concat(),
+            ));
+        };
+        if let (Phase::Reduce { any_order, .. }, Some(shuffle)) =
+            (&mut phase, self.plan.last_shuffle(output.relation))
+        {
+            *any_order = match &self.plan[shuffle].op {
+                Op::Aggregate(..) | Op::Step(_, Step::Distinct) => true,
+                Op::Join(join) => !join.keeps_order,
+                _ => false,
+            };
+        }
+        let sink = Arc::new(Write::new(storer, &folder, phase.parts(&flow), &self.job));
+        self.run_stage(flow, sink.clone(), false)
+            .await
+            .and_then(|()| sink.finish())
+            .map(Delivered::Files)
+            .at(&output.origin)
+    }
+}

@@ -1,0 +1,199 @@
+//! The built side of a join, and the matching of a batch against it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use arrow::array::{AsArray, UInt32Array, new_null_array};
+use arrow::buffer::{BooleanBuffer, NullBuffer};
+use arrow::datatypes::{DataType, Int32Type, Int64Type};
+
+use crate::batch::{BATCH_ROWS, Batch, Batches, one_batch};
+use crate::error::Result;
+use crate::keys::{KeyTable, MISSING, Segments, null_keys};
+use crate::operators::Keyed;
+
+/// Whole numbers that fill at least this share of their range index an array, with no hashing.
+const SPARSEST: usize = 8;
+
+pub struct JoinTable {
+    rows: Batch,
+    index: Index,
+    /// The rows of each key number. `None` where no key repeats: the number is then the row.
+    duplicates: Option<Segments>,
+    /// For an outer join on this side: which rows found a partner.
+    matched: Vec<AtomicBool>,
+}
+
+enum Index {
+    Hashed(KeyTable),
+    Dense { lowest: i64, numbers: Vec<u32> },
+}
+
+impl JoinTable {
+    pub fn new(batch: &Batch, side: &Keyed, tracks_matches: bool) -> Result<JoinTable> {
+        let (index, numbers, count) = Index::build(&batch.select(&side.keys))?;
+        Ok(JoinTable {
+            rows: batch.select(&side.carried),
+            index,
+            duplicates: (count < batch.rows).then(|| Segments::by_number(&numbers, count)),
+            matched: (0..if tracks_matches { batch.rows } else { 0 })
+                .map(|_| AtomicBool::new(false))
+                .collect(),
+        })
+    }
+}
+
+impl Index {
+    /// The index, each row's key number, and how many there are.
+    fn build(keys: &Batch) -> Result<(Index, Vec<u32>, usize)> {
+        let values = whole_numbers(keys).filter(|_| null_keys(keys).is_none()).unwrap_or_default();
+        let (lowest, highest) =
+            values.iter().fold((i64::MAX, i64::MIN), |(low, high), x| (low.min(*x), high.max(*x)));
+        if values.is_empty() || highest.abs_diff(lowest) > (SPARSEST * values.len()) as u64 {
+            let mut table = KeyTable::default();
+            let (numbers, count) = (table.insert(keys)?.numbers, table.len());
+            return Ok((Index::Hashed(table), numbers, count));
+        }
+        let (mut numbers, mut count) = (vec![MISSING; (highest - lowest) as usize + 1], 0);
+        let number = |value: &i64| {
+            let number = &mut numbers[(value - lowest) as usize];
+            if *number == MISSING {
+                (*number, count) = (count, count + 1);
+            }
+            *number
+        };
+        let of_rows = values.iter().map(number).collect();
+        Ok((Index::Dense { lowest, numbers }, of_rows, count as usize))
+    }
+
+    fn find(&self, keys: &Batch) -> Result<Vec<u32>> {
+        let mut found = match self {
+            Index::Hashed(table) => table.find(keys)?,
+            Index::Dense { lowest, numbers } => {
+                let number = |value: i64| {
+                    numbers.get(value.wrapping_sub(*lowest) as usize).copied().unwrap_or(MISSING)
+                };
+                whole_numbers(keys).unwrap_or_default().into_iter().map(number).collect()
+            }
+        };
+        if let Some(nulls) = null_keys(keys) {
+            (!nulls.inner()).set_indices().for_each(|row| found[row] = MISSING);
+        }
+        Ok(found)
+    }
+}
+
+fn whole_numbers(keys: &Batch) -> Option<Vec<i64>> {
+    let [column] = &keys.columns[..] else { return None };
+    match column.data_type() {
+        DataType::Int32 => {
+            Some(column.as_primitive::<Int32Type>().values().iter().map(|x| i64::from(*x)).collect())
+        }
+        DataType::Int64 => Some(column.as_primitive::<Int64Type>().values().to_vec()),
+        _ => None,
+    }
+}
+
+#[derive(Clone)]
+pub struct Probe {
+    pub table: Arc<JoinTable>,
+    pub input: Keyed,
+    pub table_is_left: bool,
+    /// Streamed rows that match nothing are kept.
+    pub is_outer: bool,
+}
+
+impl Probe {
+    pub fn join(&self, batch: &Batch) -> Result<Batches> {
+        let mut numbers = self.table.index.find(&batch.select(&self.input.keys))?;
+        let streamed = batch.select(&self.input.carried);
+        if self.table.duplicates.is_some() {
+            return Ok(Box::new(Pairs { probe: self.clone(), streamed, numbers, row: 0, done: 0 }));
+        }
+        if self.is_outer || !numbers.contains(&MISSING) {
+            return Ok(one_batch(self.paired(streamed, numbers)?));
+        }
+        // Without a branch: whether a row matches is often a coin toss.
+        let (mut rows, mut kept) = (vec![0; numbers.len()], 0);
+        for row in 0..numbers.len() {
+            (rows[kept], numbers[kept]) = (row as u32, numbers[row]);
+            kept += usize::from(numbers[kept] != MISSING);
+        }
+        rows.truncate(kept);
+        numbers.truncate(kept);
+        Ok(one_batch(self.paired(streamed.take(&rows.into())?, numbers)?))
+    }
+
+    pub fn unmatched_table_rows(&self) -> Batches {
+        let unmatched =
+            (0..).zip(&self.table.matched).filter(|(_, matched)| !matched.load(Relaxed)).map(|(row, _)| row);
+        let probe = self.clone();
+        Box::new(self.table.rows.clone().take_pieces(unmatched.collect()).map(move |rows| {
+            let rows = rows?;
+            Ok(probe.in_order(nulls(&probe.input.carried_types(), rows.rows), rows))
+        }))
+    }
+
+    /// Each streamed row beside its partner in the table, or beside nulls for [`MISSING`].
+    fn paired(&self, streamed: Batch, mut partners: Vec<u32>) -> Result<Batch> {
+        let table = &self.table;
+        if table.rows.rows == 0 {
+            let types: Vec<_> = table.rows.columns.iter().map(|column| column.data_type().clone()).collect();
+            return Ok(self.in_order(streamed, nulls(&types, partners.len())));
+        }
+        if !table.matched.is_empty() {
+            partners
+                .iter()
+                .filter_map(|row| table.matched.get(*row as usize))
+                .for_each(|matched| matched.store(true, Relaxed));
+        }
+        let found = self.is_outer.then(|| {
+            NullBuffer::new(BooleanBuffer::collect_bool(partners.len(), |at| partners[at] != MISSING))
+        });
+        if found.is_some() {
+            partners.iter_mut().for_each(|row| *row = if *row == MISSING { 0 } else { *row });
+        }
+        Ok(self.in_order(streamed, table.rows.take(&UInt32Array::new(partners.into(), found))?))
+    }
+
+    fn in_order(&self, streamed: Batch, from_table: Batch) -> Batch {
+        if self.table_is_left { from_table.beside(streamed) } else { streamed.beside(from_table) }
+    }
+}
+
+fn nulls(types: &[DataType], rows: usize) -> Batch {
+    Batch::new(types.iter().map(|ty| new_null_array(ty, rows)).collect(), rows)
+}
+
+/// The matches of one batch against a table with repeated keys, in pieces.
+struct Pairs {
+    probe: Probe,
+    streamed: Batch,
+    numbers: Vec<u32>,
+    row: usize,
+    /// Partners of the current row that earlier pieces hold.
+    done: usize,
+}
+
+impl Iterator for Pairs {
+    type Item = Result<Batch>;
+
+    fn next(&mut self) -> Option<Result<Batch>> {
+        let duplicates = self.probe.table.duplicates.as_ref()?;
+        let (mut rows, mut partners) = (Vec::with_capacity(BATCH_ROWS), Vec::with_capacity(BATCH_ROWS));
+        while self.row < self.numbers.len() && rows.len() < BATCH_ROWS {
+            let all = match self.numbers[self.row] {
+                MISSING if self.probe.is_outer => &[MISSING],
+                MISSING => &[][..],
+                number => duplicates.run(number as usize),
+            };
+            let end = all.len().min(self.done + BATCH_ROWS - rows.len());
+            for partner in &all[self.done..end] {
+                rows.push(self.row as u32);
+                partners.push(*partner);
+            }
+            (self.row, self.done) = if end == all.len() { (self.row + 1, 0) } else { (self.row, end) };
+        }
+        (!rows.is_empty()).then(|| self.probe.paired(self.streamed.take(&rows.into())?, partners))
+    }
+}

@@ -1,0 +1,157 @@
+//! The engine's entry points: a batch of STOREs, a DUMP, and EXPLAIN.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pigiron_plan::rewrite::{self, Rewritten};
+use pigiron_plan::{Load, Origin, Plan, RelationId};
+use pigiron_storage::{Loader, Staging, Storer, paths};
+use pigiron_types::{FunctionRef, Properties};
+use pigiron_values::RowWriter;
+
+use crate::error::{Blame, EngineError, Result};
+use crate::job::{Cancel, Job};
+use crate::lower::{self, Delivered, Destination, Output, Phase};
+use crate::report::{Findings, Written};
+use crate::spill::read_each;
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub relation: RelationId,
+    /// The output folder, [resolved](paths::resolve).
+    pub path: PathBuf,
+    pub storer: FunctionRef,
+    /// The STORE statement.
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub struct BatchReport {
+    /// For each STORE in order. One that failed left nothing behind.
+    pub outputs: Vec<Result<Written>>,
+    pub findings: Findings,
+}
+
+/// Runs STOREs together, reading each input once. An error means that nothing ran: an output exists, say.
+/// With the property `stop.on.failure`, one failed STORE discards them all.
+pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Cancel) -> Result<BatchReport> {
+    let config = Job::new(properties, cancel)?.config.clone();
+    let mut checked = Vec::new();
+    for (at, store) in stores.iter().enumerate() {
+        let check = || {
+            let storer = Storer::new(&store.storer, &plan[store.relation].shape, &store.path, properties)?;
+            Staging::check(&store.path, storer.overwrites())?;
+            if stores[..at].iter().any(|earlier| earlier.path == store.path) {
+                return Err(EngineError::new(format!("two STOREs write to {}", store.path.display())));
+            }
+            Ok((storer, Phase::of(plan, store.relation, &config)?))
+        };
+        checked.push(check().at(&store.origin)?);
+    }
+    let roots: Vec<_> = stores.iter().map(|store| store.relation).collect();
+    let (delivered, stagings, job) = attempt(plan, &roots, properties, cancel, |at, relation| {
+        let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
+        let staging = Staging::begin(path, storer.overwrites()).map_err(EngineError::from).at(origin)?;
+        let destination = Destination::Files { storer, folder: staging.folder().to_owned(), phase };
+        Ok((Output { relation, origin: origin.clone(), destination }, staging))
+    })?;
+
+    let discard_all = config.stop_on_failure && delivered.iter().any(Result::is_err);
+    let mut finished: Vec<_> = delivered.into_iter().zip(stagings).enumerate().collect();
+    // One output may lie inside another, which must then appear first.
+    finished.sort_by_key(|(at, _)| &stores[*at].path);
+    let commit = |delivered, staging: Staging| match delivered? {
+        Delivered::Files(written) if !discard_all => Ok(staging.commit().map(|()| written)?),
+        _ => Err(EngineError::new("discarded because another output failed")),
+    };
+    job.check_cancelled()?;
+    let mut outputs: Vec<_> = finished
+        .into_iter()
+        .map(|(at, (delivered, staging))| (at, commit(delivered, staging).at(&stores[at].origin)))
+        .collect();
+    outputs.sort_by_key(|(at, _)| *at);
+    Ok(BatchReport {
+        outputs: outputs.into_iter().map(|(_, output)| output).collect(),
+        findings: findings(&job),
+    })
+}
+
+/// Prints a relation as DUMP does; nothing if it fails. Printing stops quietly when the reader closes the pipe.
+pub fn dump(
+    plan: &Plan,
+    relation: RelationId,
+    properties: &Properties,
+    cancel: &Cancel,
+    out: &mut dyn Write,
+) -> Result<Findings> {
+    let (origin, ragged) = (&plan[relation].origin, plan[relation].shape.fields().is_none());
+    let (plan, root) = rewrite::in_key_order(plan, relation);
+    let (mut delivered, _, job) = attempt(&plan, &[root], properties, cancel, |_, relation| {
+        Ok((Output { relation, origin: origin.clone(), destination: Destination::Caller }, ()))
+    })?;
+    let Delivered::Rows(parcels) = delivered.remove(0)? else {
+        return Err(EngineError::internal("a DUMP wrote files"));
+    };
+    let (writer, mut text) = (RowWriter::dump(), Vec::new());
+    for batch in read_each(parcels) {
+        job.check_cancelled()?;
+        text.clear();
+        writer.write(&batch?.columns, ragged, &mut text)?;
+        match out.write_all(&text).and_then(|()| out.flush()) {
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => break,
+            result => result.map_err(|cause| EngineError::new(format!("cannot print the rows: {cause}")))?,
+        }
+    }
+    Ok(findings(&job))
+}
+
+/// The plan that would compute these relations together. Each has a label, such as `STORE INTO 'out'`.
+pub fn explain(plan: &Plan, outputs: &[(RelationId, String)], properties: &Properties) -> Result<String> {
+    let job = Job::new(properties, &Cancel::default())?;
+    let roots: Vec<_> = outputs.iter().map(|(relation, _)| *relation).collect();
+    let Rewritten { plan, roots } = rewritten(plan, &roots, &job, true);
+    Ok(pigiron_plan::explain(&plan, roots.into_iter().zip(outputs.iter().map(|(_, label)| label.as_str()))))
+}
+
+/// Runs the plan on the assumption that the rows of each input are equally wide, where that helps,
+/// and again without it if they are not.
+fn attempt<Guard>(
+    plan: &Plan,
+    roots: &[RelationId],
+    properties: &Properties,
+    cancel: &Cancel,
+    mut prepare: impl FnMut(usize, RelationId) -> Result<(Output, Guard)>,
+) -> Result<(Vec<Result<Delivered>>, Vec<Guard>, Arc<Job>)> {
+    let mut assume_widths = true;
+    loop {
+        let job = Job::new(properties, cancel)?;
+        let Rewritten { plan, roots } = rewritten(plan, roots, &job, assume_widths);
+        let (outputs, guards) =
+            roots.into_iter().enumerate().map(|(at, root)| prepare(at, root)).collect::<Result<_>>()?;
+        let delivered = lower::run(plan, outputs, &job)?;
+        let was_wrong =
+            delivered.iter().any(|result| result.as_ref().is_err_and(EngineError::is_ragged_input));
+        if !(was_wrong && std::mem::take(&mut assume_widths)) {
+            return Ok((delivered, guards, job));
+        }
+    }
+}
+
+fn rewritten(plan: &Plan, roots: &[RelationId], job: &Job, assume_widths: bool) -> Rewritten {
+    if !job.config.rewrites {
+        return rewrite::reachable(plan, roots);
+    }
+    rewrite::optimize(plan, roots, &|load| usual_width(load, job).filter(|_| assume_widths))
+}
+
+fn usual_width(load: &Load, job: &Job) -> Option<usize> {
+    let files = paths::input_files(&load.folder, &load.location).ok()?;
+    // A pipe, which has no size, cannot be read twice.
+    let first = files.first().filter(|_| files.iter().all(|file| file.size > 0 || file.path.is_file()))?;
+    Loader::new(&load.loader, &job.properties).ok()?.usual_width(first, &load.source)
+}
+
+fn findings(job: &Job) -> Findings {
+    job.tally.findings(job.budget.spilled_bytes())
+}

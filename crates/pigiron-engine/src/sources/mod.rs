@@ -1,0 +1,9 @@
+//! Where a stage's rows come from.
+
+mod kept;
+mod scan;
+mod tee;
+
+pub use kept::KeptExec;
+pub use scan::{Scan, plan_tasks};
+pub use tee::TeeExec;

@@ -1,0 +1,155 @@
+//! LOAD, as a `FileSource` under DataFusion's `DataSourceExec`: the one kind of source that a cluster can slice.
+
+mod reader;
+
+use std::sync::{Arc, OnceLock};
+
+use datafusion_common::tree_node::TreeNodeRecursion;
+use datafusion_datasource::file::FileSource;
+use datafusion_datasource::file_groups::FileGroup;
+use datafusion_datasource::file_scan_config::{FileScanConfig, FileScanConfigBuilder};
+use datafusion_datasource::file_stream::{FileOpenFuture, FileOpener};
+use datafusion_datasource::source::DataSourceExec;
+use datafusion_datasource::{PartitionedFile, TableSchema};
+use datafusion_execution::object_store::ObjectStoreUrl;
+use datafusion_physical_plan::metrics::ExecutionPlanMetricsSet;
+use datafusion_physical_plan::{ExecutionPlan, PhysicalExpr};
+use futures::{FutureExt, StreamExt};
+use object_store::ObjectStore;
+use pigiron_plan::{Load, Origin};
+use pigiron_storage::paths::InputFile;
+use pigiron_storage::{Loader, Split};
+use pigiron_values::arrow_type;
+
+use self::reader::{Recipe, SplitReader};
+use crate::batch::{expand, schema_of};
+use crate::error::{Blame, EngineError, Result};
+use crate::job::Job;
+use crate::operators::batch_stream;
+
+const SPLIT_SIZES: (u64, u64) = (1 << 20, 32 << 20);
+
+/// Enough that many cores stay busy to the end, whatever this machine has.
+const FEWEST_TASKS: u64 = 32;
+
+/// Opening a file costs about as much as reading this many bytes.
+const OPENING_BYTES: u64 = 16 << 10;
+
+/// The splits of each task, in the order of the input. Small files share a task.
+pub fn plan_tasks(loader: &Loader, files: &[InputFile], job: &Job) -> Result<Vec<Vec<Split>>> {
+    let total: u64 = files.iter().map(|file| file.size).sum();
+    // A power of two, so that splits end where part files do.
+    let size = job
+        .config
+        .split_size
+        .unwrap_or(1 << (total / FEWEST_TASKS).clamp(SPLIT_SIZES.0, SPLIT_SIZES.1).ilog2());
+    let (mut tasks, mut task, mut filled) = (Vec::new(), Vec::new(), 0);
+    for file in files {
+        for split in loader.splits(file, size)? {
+            let cost = split.range.end - split.range.start + OPENING_BYTES;
+            if filled + cost > size && !task.is_empty() {
+                tasks.push(std::mem::take(&mut task));
+                filled = 0;
+            }
+            filled += cost;
+            task.push(split);
+        }
+    }
+    tasks.push(task);
+    Ok(tasks)
+}
+
+#[derive(Clone)]
+pub struct Scan {
+    load: Arc<Load>,
+    origin: Origin,
+    schema: TableSchema,
+    metrics: ExecutionPlanMetricsSet,
+    job: Arc<Job>,
+    recipe: Arc<OnceLock<Result<Arc<Recipe>>>>,
+}
+
+impl Scan {
+    pub fn plan(
+        load: &Load,
+        origin: &Origin,
+        tasks: Vec<Vec<Split>>,
+        job: &Arc<Job>,
+    ) -> Arc<dyn ExecutionPlan> {
+        let schema = schema_of(load.columns[..load.kept].iter().map(|column| arrow_type(&column.ty)));
+        let source = Scan {
+            load: Arc::new(load.clone()),
+            origin: origin.clone(),
+            schema: TableSchema::builder(schema).build(),
+            metrics: ExecutionPlanMetricsSet::new(),
+            job: job.clone(),
+            recipe: Arc::default(),
+        };
+        // An object store's paths cannot spell every local name, so the split itself goes along.
+        let file = |split: Split| {
+            let (name, range) = (split.path().to_string_lossy().into_owned(), split.range.clone());
+            PartitionedFile::new_with_range(name, split.file.size, range.start as i64, range.end as i64)
+                .with_extension(split)
+        };
+        let groups =
+            tasks.into_iter().map(|splits| FileGroup::new(splits.into_iter().map(file).collect())).collect();
+        let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source));
+        DataSourceExec::from_data_source(config.with_file_groups(groups).with_preserve_order(true).build())
+    }
+}
+
+impl FileOpener for Scan {
+    fn open(&self, file: PartitionedFile) -> datafusion_common::Result<FileOpenFuture> {
+        let split =
+            file.extension::<Split>().cloned().ok_or_else(|| EngineError::internal("a file has no split"))?;
+        let recipe = self
+            .recipe
+            .get_or_init(|| Recipe::new(&self.load, &self.origin, &self.job).map(Arc::new))
+            .clone()?;
+        let origin = self.origin.clone();
+        // The file is opened when its first rows are wanted, which for a task that is skipped is never.
+        let batches = expand(std::iter::once(Ok(split)), move |split| {
+            Ok(Box::new(SplitReader::open(recipe.clone(), split)?))
+        });
+        let batches = futures::stream::iter(batches.map(move |batch| batch.at(&origin)));
+        Ok(futures::future::ok(batch_stream(self.schema.table_schema().clone(), batches).boxed()).boxed())
+    }
+}
+
+impl FileSource for Scan {
+    fn create_file_opener(
+        &self,
+        _: Arc<dyn ObjectStore>,
+        _: &FileScanConfig,
+        _: usize,
+    ) -> datafusion_common::Result<Arc<dyn FileOpener>> {
+        Ok(Arc::new(self.clone()))
+    }
+
+    fn table_schema(&self) -> &TableSchema {
+        &self.schema
+    }
+
+    fn with_batch_size(&self, _: usize) -> Arc<dyn FileSource> {
+        Arc::new(self.clone())
+    }
+
+    fn metrics(&self) -> &ExecutionPlanMetricsSet {
+        &self.metrics
+    }
+
+    fn file_type(&self) -> &str {
+        &self.load.loader.name
+    }
+
+    fn supports_repartitioning(&self) -> bool {
+        false
+    }
+
+    fn apply_expressions(
+        &self,
+        _: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> datafusion_common::Result<TreeNodeRecursion>,
+    ) -> datafusion_common::Result<TreeNodeRecursion> {
+        Ok(TreeNodeRecursion::Continue)
+    }
+}

@@ -1,0 +1,163 @@
+//! Reads one split. Each part of the filter builds only its own columns, for the rows that the parts
+//! before it kept; the other columns are built last, for the rows that passed.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, NullArray};
+use arrow::compute::FilterBuilder;
+use pigiron_plan::{Load, LoadColumn, Origin, Part};
+use pigiron_storage::{Chunk, ChunkReader, Loader, Split};
+use pigiron_types::Type;
+
+use crate::batch::Batch;
+use crate::error::{EngineError, Result};
+use crate::eval::Program;
+use crate::job::Job;
+use crate::report::{Failed, Place};
+
+/// What all splits of a scan share.
+pub struct Recipe {
+    load: Arc<Load>,
+    loader: Loader,
+    origin: Origin,
+    job: Arc<Job>,
+    conditions: Vec<Condition>,
+    fields: Vec<(usize, Type)>,
+}
+
+struct Condition {
+    program: Program,
+    columns: Vec<usize>,
+    /// For each column of the load, whether anything after this condition uses it.
+    wanted_later: Vec<bool>,
+}
+
+impl Recipe {
+    pub fn new(load: &Arc<Load>, origin: &Origin, job: &Arc<Job>) -> Result<Recipe> {
+        let mut wanted: Vec<bool> = (0..load.columns.len()).map(|at| at < load.kept).collect();
+        let mut conditions = Vec::new();
+        for (condition, origin) in load.filters.iter().rev() {
+            let (program, columns) = (Program::new([condition], origin, job)?, condition.columns());
+            let wanted_later = wanted.clone();
+            columns.iter().for_each(|at| wanted[*at] = true);
+            conditions.insert(0, Condition { program, columns, wanted_later });
+        }
+        let fields = load
+            .columns
+            .iter()
+            .filter_map(|column| Some((column.part.field()?, column.ty.clone())))
+            .collect();
+        let loader = Loader::new(&load.loader, &job.properties)?;
+        Ok(Recipe {
+            load: load.clone(),
+            loader,
+            origin: origin.clone(),
+            job: job.clone(),
+            conditions,
+            fields,
+        })
+    }
+
+    fn batch(&self, chunk: &dyn Chunk, place: &impl Fn(usize) -> Place) -> Result<Batch> {
+        if self.load.assumed_width.is_some_and(|width| chunk.width() != Some(width)) {
+            return Err(EngineError::ragged_input());
+        }
+        let mut rows: Option<Vec<u32>> = None;
+        let mut built: Vec<Option<ArrayRef>> = vec![None; self.load.columns.len()];
+        let count = |rows: &Option<Vec<u32>>| rows.as_ref().map_or(chunk.len(), Vec::len);
+        let build = |at: usize, built: &mut Vec<Option<ArrayRef>>, rows: &Option<Vec<u32>>| -> Result<()> {
+            if built[at].is_none() {
+                built[at] = Some(self.column(chunk, &self.load.columns[at], rows.as_deref(), place)?);
+            }
+            Ok(())
+        };
+        for condition in &self.conditions {
+            condition.columns.iter().try_for_each(|at| build(*at, &mut built, &rows))?;
+            let unbuilt: ArrayRef = Arc::new(NullArray::new(count(&rows)));
+            let columns = built.iter().map(|column| column.as_ref().unwrap_or(&unbuilt).clone()).collect();
+            let keep = condition.program.holds(&Batch::new(columns, count(&rows)))?;
+            if keep.true_count() == keep.len() {
+                continue;
+            }
+            let passed = keep.values().set_indices_u32();
+            rows = Some(match &rows {
+                Some(rows) => passed.map(|at| rows[at as usize]).collect(),
+                None => passed.collect(),
+            });
+            let keep = FilterBuilder::new(&keep).build();
+            for (column, wanted) in built.iter_mut().zip(&condition.wanted_later) {
+                *column = column.take().filter(|_| *wanted).map(|column| keep.filter(&column)).transpose()?;
+            }
+        }
+        (0..self.load.kept).try_for_each(|at| build(at, &mut built, &rows))?;
+        Ok(Batch::new(built.into_iter().take(self.load.kept).flatten().collect(), count(&rows)))
+    }
+
+    fn column(
+        &self,
+        chunk: &dyn Chunk,
+        column: &LoadColumn,
+        rows: Option<&[u32]>,
+        place: &impl Fn(usize) -> Place,
+    ) -> Result<ArrayRef> {
+        let converted = chunk.column(column.part.field(), &column.ty, rows, &self.job.settings)?;
+        if let (1.., Part::Field(field)) = (converted.failures, column.part) {
+            let row = converted.first_failure.map(|at| rows.map_or(at, |rows| rows[at] as usize));
+            self.job.tally.failed(Failed {
+                origin: &self.origin,
+                field: column.name.as_deref().map_or_else(|| format!("${field}"), str::to_owned),
+                ty: &column.ty,
+                count: converted.failures,
+                value: row.map(|row| chunk.field_text(field, row)).unwrap_or_default(),
+                place: row.map(place),
+            });
+        }
+        Ok(converted.array)
+    }
+}
+
+pub struct SplitReader {
+    recipe: Arc<Recipe>,
+    split: Split,
+    chunks: Box<dyn ChunkReader>,
+    rows_read: u64,
+}
+
+impl SplitReader {
+    pub fn open(recipe: Arc<Recipe>, split: Split) -> Result<SplitReader> {
+        let fields: Vec<usize> = recipe.fields.iter().map(|(field, _)| *field).collect();
+        let chunks = recipe.loader.open(&split, &recipe.load.source, &fields)?;
+        Ok(SplitReader { recipe, split, chunks, rows_read: 0 })
+    }
+
+    fn read(&mut self) -> Result<Option<Batch>> {
+        let SplitReader { recipe, split, chunks, rows_read } = self;
+        let tally = &recipe.job.tally;
+        while let Some(chunk) = chunks.next_chunk()? {
+            recipe.job.check_cancelled()?;
+            if (split.range.start, *rows_read) == (0, 0) && tally.wants_advice() {
+                tally.advise(split, chunk.advice(&recipe.fields));
+            }
+            let place = |row| Place {
+                file: split.path().clone(),
+                split_start: split.range.start,
+                row_in_split: *rows_read + row as u64,
+            };
+            let batch = recipe.batch(chunk, &place)?;
+            *rows_read += chunk.len() as u64;
+            if batch.rows > 0 {
+                return Ok(Some(batch));
+            }
+        }
+        tally.finished(split, *rows_read);
+        Ok(None)
+    }
+}
+
+impl Iterator for SplitReader {
+    type Item = Result<Batch>;
+
+    fn next(&mut self) -> Option<Result<Batch>> {
+        self.read().transpose()
+    }
+}
