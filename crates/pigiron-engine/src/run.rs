@@ -50,12 +50,13 @@ pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Ca
         checked.push(check().at(&store.origin)?);
     }
     let roots: Vec<_> = stores.iter().map(|store| store.relation).collect();
-    let (delivered, stagings, job) = attempt(plan, &roots, properties, cancel, |at, relation| {
-        let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
-        let staging = Staging::begin(path, storer.overwrites()).map_err(EngineError::from).at(origin)?;
-        let destination = Destination::Files { storer, folder: staging.folder().to_owned(), phase };
-        Ok((Output { relation, origin: origin.clone(), destination }, staging))
-    })?;
+    let Attempt { delivered, guards: stagings, job } =
+        attempt(plan, &roots, properties, cancel, |at, relation| {
+            let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
+            let staging = Staging::begin(path, storer.overwrites()).map_err(EngineError::from).at(origin)?;
+            let destination = Destination::Files { storer, folder: staging.folder().to_owned(), phase };
+            Ok((Output { relation, origin: origin.clone(), destination }, staging))
+        })?;
 
     let discard_all = config.stop_on_failure && delivered.iter().any(Result::is_err);
     let mut finished: Vec<_> = delivered.into_iter().zip(stagings).enumerate().collect();
@@ -87,7 +88,7 @@ pub fn dump(
 ) -> Result<Findings> {
     let (origin, ragged) = (&plan[relation].origin, plan[relation].shape.fields().is_none());
     let (plan, root) = rewrite::in_key_order(plan, relation);
-    let (mut delivered, _, job) = attempt(&plan, &[root], properties, cancel, |_, relation| {
+    let Attempt { mut delivered, job, .. } = attempt(&plan, &[root], properties, cancel, |_, relation| {
         Ok((Output { relation, origin: origin.clone(), destination: Destination::Caller }, ()))
     })?;
     let Delivered::Rows(parcels) = delivered.remove(0)? else {
@@ -114,6 +115,13 @@ pub fn explain(plan: &Plan, outputs: &[(RelationId, String)], properties: &Prope
     Ok(pigiron_plan::explain(&plan, roots.into_iter().zip(outputs.iter().map(|(_, label)| label.as_str()))))
 }
 
+struct Attempt<Guard> {
+    delivered: Vec<Result<Delivered>>,
+    /// What `prepare` made for each output. Those of an attempt that is given up are dropped.
+    guards: Vec<Guard>,
+    job: Arc<Job>,
+}
+
 /// Runs the plan on the assumption that the rows of each input are equally wide, where that helps,
 /// and again without it if they are not.
 fn attempt<Guard>(
@@ -122,7 +130,7 @@ fn attempt<Guard>(
     properties: &Properties,
     cancel: &Cancel,
     mut prepare: impl FnMut(usize, RelationId) -> Result<(Output, Guard)>,
-) -> Result<(Vec<Result<Delivered>>, Vec<Guard>, Arc<Job>)> {
+) -> Result<Attempt<Guard>> {
     let mut assume_widths = true;
     loop {
         let job = Job::new(properties, cancel)?;
@@ -133,7 +141,7 @@ fn attempt<Guard>(
         let was_wrong =
             delivered.iter().any(|result| result.as_ref().is_err_and(EngineError::is_ragged_input));
         if !(was_wrong && std::mem::take(&mut assume_widths)) {
-            return Ok((delivered, guards, job));
+            return Ok(Attempt { delivered, guards, job });
         }
     }
 }

@@ -231,7 +231,10 @@ mod tests {
                 let mut spans = Vec::new();
                 index.push_record(row, &mut spans);
                 assert!(
-                    (0..4).all(|field| columns[field][row] == spans.get(field).copied().unwrap_or_default())
+                    columns
+                        .iter()
+                        .zip(spans.iter().chain(&[Span::default(); 4]))
+                        .all(|(column, span)| column[row] == *span)
                 );
                 rows.push(spans.iter().map(|span| records.buffer[span.range()].to_vec()).collect());
             }
