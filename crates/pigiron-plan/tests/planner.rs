@@ -1,5 +1,6 @@
 //! The planner on its own, with a resolver that knows no files and takes any function.
 //! What the plans compute is pinned by the conformance cases.
+#![cfg(test)]
 
 use std::time::{Duration, Instant};
 

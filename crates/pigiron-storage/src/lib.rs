@@ -15,6 +15,7 @@ pub mod paths;
 mod storer;
 mod text;
 
+pub use codec::Codec;
 pub use commit::Staging;
 pub use error::{Result, StorageError};
 pub use loader::{Chunk, ChunkReader, Loader, SchemaParser, Split};

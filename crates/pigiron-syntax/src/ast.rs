@@ -29,6 +29,23 @@ pub enum StatementKind {
     Command(Command),
 }
 
+impl Statement {
+    /// The relation that it defines or uses. Any others are that one's [inputs](Operator::inputs).
+    pub fn relation(&self) -> Option<&Relation> {
+        match &self.kind {
+            StatementKind::Assign(_, input)
+            | StatementKind::Split(Split { input, .. })
+            | StatementKind::Assert { input, .. }
+            | StatementKind::Store(Store { input, .. })
+            | StatementKind::Command(Command::Dump(input) | Command::Describe(input)) => Some(input),
+            StatementKind::Command(Command::Explain(inspect) | Command::Illustrate(inspect)) => {
+                inspect.relation.as_ref()
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
     /// With the prefix that a macro's private aliases get.
@@ -99,10 +116,33 @@ pub enum Operator {
     Native {
         jar: String,
         paths: Vec<String>,
-        store: Store,
+        store: Box<Store>,
         load: Load,
         arguments: Option<String>,
     },
+}
+
+impl Operator {
+    /// The relations that it reads, which are aliases or inline operators.
+    pub fn inputs(&self) -> Vec<&Relation> {
+        match self {
+            Operator::Alias(_) | Operator::Previous | Operator::Load(_) => Vec::new(),
+            Operator::Filter(input, _)
+            | Operator::Foreach(input, _)
+            | Operator::Distinct(input)
+            | Operator::Limit(input, _)
+            | Operator::Sample(input, _)
+            | Operator::Order(input, _)
+            | Operator::Cube(input, _)
+            | Operator::Rank { input, .. }
+            | Operator::Stream { input, .. } => vec![input],
+            Operator::Group { inputs, .. } | Operator::Join { inputs, .. } => {
+                inputs.iter().map(|keyed| &keyed.input).collect()
+            }
+            Operator::Cross(inputs) | Operator::Union { inputs, .. } => inputs.iter().collect(),
+            Operator::Native { store, .. } => vec![&store.input],
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -26,6 +26,12 @@ pub struct Diagnostic {
     pub help: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
 impl Diagnostic {
     pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic { message: message.into(), span: Some(span), help: None }
@@ -52,8 +58,9 @@ impl Diagnostic {
         }
     }
 
-    pub fn render(&self, sources: &Sources, colour: bool) -> String {
-        let mut error = Group::with_title(Level::ERROR.primary_title(&self.message));
+    pub fn render(&self, severity: Severity, sources: &Sources, colour: bool) -> String {
+        let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mut error = Group::with_title(level.primary_title(&self.message));
         let trace = self.span.and_then(|span| sources.trace(span));
         if let Some(trace) = &trace {
             error = error.element(snippet(sources, trace.written));

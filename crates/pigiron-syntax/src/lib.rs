@@ -22,7 +22,7 @@ mod sources;
 mod span;
 mod substitute;
 
-pub use diagnostic::{Diagnostic, Result};
+pub use diagnostic::{Diagnostic, Result, Severity};
 pub use macros::Macros;
 pub use parameters::Parameters;
 pub use parser::parse_schema;

@@ -2,7 +2,7 @@
 
 use pigiron_syntax::ast::{Command, FileCommand, Operator, Statement, StatementKind};
 use pigiron_syntax::limits::{MAX_NESTING, STACK_BYTES};
-use pigiron_syntax::{File, Host, Reader, parse_schema};
+use pigiron_syntax::{File, Host, Reader, Severity, parse_schema};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -29,7 +29,7 @@ fn read(script: impl Into<Vec<u8>>) -> Result<Vec<Statement>, String> {
     let statements = reader.open(&File::new("t.pig", script), &mut FakeHost).and_then(|mut script| {
         std::iter::from_fn(|| reader.next(&mut script, &mut FakeHost).transpose()).collect()
     });
-    statements.map_err(|error| error.render(&reader.sources, false))
+    statements.map_err(|error| error.render(Severity::Error, &reader.sources, false))
 }
 
 fn substituted(parameters: &str, script: &str) -> Option<String> {

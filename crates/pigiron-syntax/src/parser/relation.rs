@@ -227,7 +227,7 @@ impl Parser<'_, '_> {
         let jar = self.text("the path of a jar")?;
         let paths = if self.at("(") { self.paths()? } else { Vec::new() };
         self.expect("STORE")?;
-        let store = self.store()?;
+        let store = Box::new(self.store()?);
         self.expect("LOAD")?;
         Ok(Operator::Native { jar, paths, store, load: self.load()?, arguments: self.backquoted() })
     }

@@ -1,0 +1,44 @@
+//! Ctrl-C and its kin. While a job runs they cancel it, so that it removes what it has written;
+//! at any other time there is nothing to clean up, and the process ends at once.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::flag;
+
+use crate::Interrupt;
+
+/// The exit code for the signal that came, or 0.
+pub struct Caught(Arc<AtomicUsize>);
+
+impl Caught {
+    pub fn exit_code(&self) -> Option<u8> {
+        u8::try_from(self.0.load(Ordering::SeqCst)).ok().filter(|code| *code != 0)
+    }
+}
+
+pub fn install(interrupt: &Interrupt) -> std::io::Result<Caught> {
+    let caught = Arc::new(AtomicUsize::new(0));
+    for signal in [SIGINT, SIGTERM].into_iter().chain((!hangup_is_ignored()).then_some(SIGHUP)) {
+        let code = 128 + signal;
+        flag::register_conditional_shutdown(signal, code, interrupt.idle.clone())?;
+        flag::register_usize(signal, caught.clone(), code as usize)?;
+        flag::register(signal, interrupt.cancel.flag())?;
+    }
+    // With any handler, a write past the limit on file size fails as a write to a full disk does.
+    flag::register(SIGXFSZ, Arc::default())?;
+    Ok(Caught(caught))
+}
+
+/// Under `nohup` a job must outlive its terminal, which a handler would undo.
+fn hangup_is_ignored() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask =
+        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    // Without that file, tell by what nohup does to the output.
+    mask.map_or_else(
+        || !std::io::IsTerminal::is_terminal(&std::io::stdout()),
+        |mask| mask >> (SIGHUP - 1) & 1 == 1,
+    )
+}

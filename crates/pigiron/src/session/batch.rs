@@ -1,0 +1,139 @@
+//! STORE and DUMP. The pending STOREs run together, so that they share their inputs, except that
+//! one which loads what another stores runs in a later wave. As in Pig, a glob makes none wait.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use pigiron_engine::Store;
+use pigiron_plan::{Op, Origin, Plan, Resolver, rewrite};
+use pigiron_storage::{Staging, Storer, paths};
+use pigiron_syntax::Span;
+use pigiron_syntax::ast::{self, Operator};
+use pigiron_types::Properties;
+
+use super::Session;
+use super::world::default_storage;
+use crate::failure::{Cause, Failure, Result};
+
+impl Session<'_> {
+    pub(super) fn store(&mut self, store: &ast::Store, span: Span) -> Result<()> {
+        let table = self.planner.table(&store.input, &self.world)?;
+        let storer =
+            store.using.as_ref().map_or_else(default_storage, |using| self.planner.function(&using.function));
+        let path = (paths::resolve(&self.world.folder, &store.location))
+            .map_err(|error| Cause::Script.at(store.location_span, error))?;
+        // The properties are not final until the batch runs.
+        let format = Storer::new(&storer, &self.planner.plan()[table.id].shape, &path, &Properties::new())
+            .map_err(|error| {
+                Cause::Script.at(store.using.as_ref().map_or(span, |using| using.span), error)
+            })?;
+        let saves_no_schema = matches!(format, Storer::Text(_)) && storer.options.len() < 2;
+        let relation = if saves_no_schema { self.planner.rows_as_text(&table) } else { table.id };
+        self.pending.push(Store { relation, path, storer, origin: Origin { alias: table.alias, span } });
+        Ok(())
+    }
+
+    pub(super) fn dump(&mut self, relation: &ast::Relation) -> Result<()> {
+        let table = self.planner.table(relation, &self.world)?;
+        if self.check_only {
+            return Ok(());
+        }
+        self.run_pending()?;
+        let rows = self.planner.rows_as_text(&table);
+        let (plan, properties) = (self.planner.plan(), &self.world.properties);
+        let findings =
+            self.interrupt.during(|cancel| pigiron_engine::dump(plan, rows, properties, cancel, self.out))?;
+        self.summary.note(findings);
+        Ok(())
+    }
+
+    /// Whether a LOAD in `relation` cannot even be planned until a pending STORE has run.
+    pub(super) fn needs_pending_output(&self, relation: &ast::Relation) -> bool {
+        let Operator::Load(load) = &*relation.operator else {
+            return relation.operator.inputs().into_iter().any(|input| self.needs_pending_output(input));
+        };
+        let loader = load.using.as_ref().map(|using| self.planner.function(&using.function));
+        let is_pending = |path: PathBuf| self.pending.iter().any(|store| path.starts_with(&store.path));
+        literal_paths(&self.world.folder, &load.location).any(is_pending)
+            && self.world.load(&load.location, loader.as_ref()).is_err()
+    }
+
+    pub(super) fn run_pending(&mut self) -> Result<()> {
+        if self.check_only {
+            return Ok(());
+        }
+        let waves = waves(self.planner.plan(), std::mem::take(&mut self.pending));
+        // An existing output stops the whole batch before any of it runs.
+        for store in waves.iter().skip(1).flatten() {
+            let shape = &self.planner.plan()[store.relation].shape;
+            Storer::new(&store.storer, shape, &store.path, &self.world.properties)
+                .and_then(|storer| Staging::check(&store.path, storer.overwrites()))
+                .map_err(|error| Cause::Script.at(store.origin.span, error))?;
+        }
+        waves.iter().try_for_each(|wave| self.run_wave(wave))
+    }
+
+    fn run_wave(&mut self, stores: &[Store]) -> Result<()> {
+        let (plan, properties, start) = (self.planner.plan(), &self.world.properties, Instant::now());
+        let report =
+            self.interrupt.during(|cancel| pigiron_engine::store(plan, stores, properties, cancel))?;
+        self.summary.note(report.findings);
+        let mut errors = Vec::new();
+        for (store, output) in stores.iter().zip(report.outputs) {
+            self.summary.record(&store.path, output.as_ref().ok().copied(), start.elapsed());
+            errors.extend(output.err().filter(|error| !errors.contains(error)));
+        }
+        let failed = !errors.is_empty();
+        for error in errors {
+            self.log.error(&Failure::from(error).diagnostic, &self.reader.sources);
+        }
+        if failed
+            && properties
+                .get("stop.on.failure")
+                .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+        {
+            return Err(Cause::Script.general("stopping because a STORE failed and stop.on.failure is set"));
+        }
+        Ok(())
+    }
+}
+
+fn literal_paths(folder: &str, location: &str) -> impl Iterator<Item = PathBuf> {
+    let literal = paths::entries(location).into_iter().filter(|entry| !entry.contains(['*', '?', '[', '{']));
+    literal.filter_map(move |entry| paths::resolve(folder, entry).ok())
+}
+
+/// The stores in groups, each after the groups whose output it loads.
+fn waves(plan: &Plan, stores: Vec<Store>) -> Vec<Vec<Store>> {
+    let writers: HashMap<&Path, usize> =
+        stores.iter().enumerate().map(|(at, store)| (&*store.path, at)).collect();
+    let loaded_outputs = |plan: &Plan| -> HashSet<usize> {
+        let loads = plan.iter().filter_map(|(_, relation)| match &relation.op {
+            Op::Load(load) => Some(literal_paths(&load.folder, &load.location)),
+            _ => None,
+        });
+        loads
+            .flatten()
+            .filter_map(|path| path.ancestors().find_map(|folder| writers.get(folder).copied()))
+            .collect()
+    };
+    let independent = stores.len() < 2 || loaded_outputs(plan).is_empty();
+    let needs = |store: &Store| match independent {
+        true => HashSet::new(),
+        false => loaded_outputs(&rewrite::reachable(plan, &[store.relation]).plan),
+    };
+    let needs: Vec<_> = stores.iter().map(needs).collect();
+
+    let mut waiting: Vec<_> = stores.into_iter().enumerate().collect();
+    let mut waves = Vec::new();
+    while let Some(&(first, _)) = waiting.first() {
+        let unfinished: HashSet<_> = waiting.iter().map(|(at, _)| *at).collect();
+        let is_ready = |at: usize| needs[at].iter().all(|other| *other == at || !unfinished.contains(other));
+        // Stores that load each other's output run in the script's order.
+        let is_stuck = !unfinished.iter().any(|at| is_ready(*at));
+        let wave = waiting.extract_if(.., |(at, _)| is_ready(*at) || (is_stuck && *at == first));
+        waves.push(wave.map(|(_, store)| store).collect());
+    }
+    waves
+}

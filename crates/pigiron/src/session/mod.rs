@@ -1,0 +1,189 @@
+//! A session: what lasts from one statement to the next.
+//!
+//! ```text
+//! Reader ─ statement ─▶ Restrictions ─▶ Planner ─▶ pending STOREs ─ a barrier ─▶ the engine
+//! ```
+//!
+//! As in Pig, a STORE only joins the pending batch. The batch runs at the end, or earlier at a
+//! barrier: `exec`, DUMP, or a command that touches files. An error in the script drops it.
+
+mod batch;
+mod commands;
+mod restrictions;
+mod summary;
+mod world;
+
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pigiron_engine::{Cancel, Store};
+use pigiron_plan::Planner;
+use pigiron_syntax::ast::{Command, Statement, StatementKind};
+use pigiron_syntax::{Diagnostic, File, Reader, Span};
+use pigiron_types::Properties;
+
+use crate::Log;
+use crate::failure::{Cause, Result};
+use summary::Summary;
+use world::World;
+pub(crate) use world::{READ_LIMIT, read_file};
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// A blacklist or whitelist among them holds whatever a script sets.
+    pub properties: Properties,
+    /// Plan every statement, but run and print nothing.
+    pub check_only: bool,
+    pub log: Log,
+    pub interrupt: Interrupt,
+}
+
+/// For stopping a session from another thread or a signal handler.
+#[derive(Clone, Debug)]
+pub struct Interrupt {
+    pub cancel: Cancel,
+    /// True while no job runs, so that ending the process would leave nothing half written.
+    pub idle: Arc<AtomicBool>,
+}
+
+impl Default for Interrupt {
+    fn default() -> Interrupt {
+        Interrupt { cancel: Cancel::default(), idle: Arc::new(AtomicBool::new(true)) }
+    }
+}
+
+impl Interrupt {
+    fn during<T>(&self, job: impl FnOnce(&Cancel) -> T) -> T {
+        self.idle.store(false, Ordering::SeqCst);
+        let result = job(&self.cancel);
+        self.idle.store(true, Ordering::SeqCst);
+        result
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.cancel.is_cancelled() { Err(Cause::Script.general("interrupted")) } else { Ok(()) }
+    }
+}
+
+pub struct Session<'a> {
+    reader: Reader,
+    world: World,
+    planner: Planner,
+    pending: Vec<Store>,
+    check_only: bool,
+    /// How many scripts are running one another.
+    depth: usize,
+    history: Vec<Span>,
+    summary: Summary,
+    out: &'a mut dyn Write,
+    log: Log,
+    interrupt: Interrupt,
+}
+
+impl<'a> Session<'a> {
+    /// What Pig would print goes to `out`. Paths start from the process's working folder.
+    pub fn new(settings: Settings, out: &'a mut dyn Write) -> Result<Session<'a>> {
+        Ok(Session {
+            reader: Reader::default(),
+            world: World::new(settings.properties).map_err(|why| Cause::Environment.general(why))?,
+            planner: Planner::default(),
+            pending: Vec::new(),
+            check_only: settings.check_only,
+            depth: 0,
+            history: Vec::new(),
+            summary: Summary::default(),
+            out,
+            log: settings.log,
+            interrupt: settings.interrupt,
+        })
+    }
+
+    /// Takes parameters from files, and then from `name=value` texts, which so override them.
+    pub fn assign(&mut self, files: &[String], parameters: &[String]) -> Result<()> {
+        let files = files.iter().map(|path| read_file(path.as_ref()).map_err(Diagnostic::general));
+        files
+            .chain(parameters.iter().map(|text| Ok(File::new("-param", text.as_str()))))
+            .try_for_each(|file| self.reader.assign(&file?, &mut self.world))
+            .map_err(|diagnostic| Cause::Environment.because(diagnostic))
+    }
+
+    /// The script with its parameters filled in.
+    pub fn substitute(&mut self, file: &File) -> Result<String> {
+        let script = self.open(file)?;
+        Ok(self.reader.sources.text(script.substituted).to_owned())
+    }
+
+    /// Runs a script's statements. Its last STOREs wait for [`Session::finish`] or another barrier.
+    pub fn run(&mut self, file: &File) -> Result<()> {
+        let result = self.statements(file);
+        if result.is_err() {
+            self.pending.clear();
+        }
+        result
+    }
+
+    /// Runs the pending STOREs. It fails if any STORE of the session has.
+    pub fn finish(&mut self) -> Result<()> {
+        self.run_pending()?;
+        self.warn_of_unused_errors();
+        self.summary.outcome()
+    }
+
+    /// Logs the summary, and the failure if the session ended in one.
+    pub fn close(self, result: Result<()>) -> std::result::Result<(), Cause> {
+        self.summary.write(&self.log);
+        result.map_err(|failure| {
+            self.log.error(&failure.diagnostic, &self.reader.sources);
+            failure.cause
+        })
+    }
+
+    fn open(&mut self, file: &File) -> Result<pigiron_syntax::Script> {
+        self.reader.open(file, &mut self.world).map_err(|diagnostic| Cause::Environment.because(diagnostic))
+    }
+
+    fn statements(&mut self, file: &File) -> Result<()> {
+        let mut script = self.open(file)?;
+        while let Some(statement) = self.reader.next(&mut script, &mut self.world)? {
+            self.interrupt.check()?;
+            if let StatementKind::Command(Command::Quit) = statement.kind {
+                break;
+            }
+            self.execute(&statement)?;
+        }
+        Ok(())
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Result<()> {
+        self.world.restrictions.check(statement)?;
+        if statement.relation().is_some_and(|relation| self.needs_pending_output(relation)) {
+            self.run_pending()?;
+        }
+        match &statement.kind {
+            StatementKind::Assign(alias, relation) => {
+                self.planner.assign(alias.as_ref(), relation, &self.world)?
+            }
+            StatementKind::Split(split) => self.planner.split(split, &self.world)?,
+            StatementKind::Assert { input, condition, message } => {
+                self.planner.assert(input, condition, message.as_deref(), &self.world)?;
+            }
+            StatementKind::Store(store) => self.store(store, statement.span)?,
+            StatementKind::DefineFunction(name, definition) => {
+                self.planner.define(name, &definition.function)
+            }
+            // Only STREAM can use it, and that is refused.
+            StatementKind::DefineCommand(..) => {}
+            StatementKind::Command(command) => return self.command(command, statement.span),
+        }
+        self.history.push(statement.span);
+        Ok(())
+    }
+
+    fn warn_of_unused_errors(&mut self) {
+        for mut diagnostic in self.planner.take_unreported() {
+            diagnostic.message.push_str(" (no output needs this statement, so it was skipped)");
+            self.log.warn_at(&diagnostic, &self.reader.sources);
+        }
+    }
+}

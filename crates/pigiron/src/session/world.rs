@@ -1,0 +1,122 @@
+//! What the reader and the planner may ask of the outside: files, programs, functions and loaders.
+
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use pigiron_plan::{Load, Resolver};
+use pigiron_storage::{Loader, paths};
+use pigiron_syntax::limits::MAX_SCRIPT_BYTES;
+use pigiron_syntax::{File, Host, parse_schema};
+use pigiron_types::{Argument, BindError, Binding, FunctionRef, Properties};
+
+use super::restrictions::Restrictions;
+
+/// Enough of a script to know that it is too large.
+pub(crate) const READ_LIMIT: u64 = MAX_SCRIPT_BYTES as u64 + 1;
+
+pub(super) struct World {
+    pub properties: Properties,
+    pub restrictions: Restrictions,
+    /// Where the paths of data start; `cd` changes it. Scripts and programs keep the process's own.
+    pub folder: Arc<str>,
+}
+
+impl World {
+    pub fn new(properties: Properties) -> Result<World, String> {
+        let folder =
+            std::env::current_dir().map_err(|error| format!("cannot find the working folder: {error}"))?;
+        let folder = folder.to_str().ok_or("the name of the working folder is not UTF-8")?.into();
+        Ok(World { restrictions: Restrictions::new(&properties), properties, folder })
+    }
+
+    pub fn set(&mut self, key: &str, value: &str) {
+        self.restrictions.set(key, value);
+        self.properties.insert(key.to_owned(), value.to_owned());
+    }
+}
+
+/// The storage function of a LOAD or STORE without USING.
+pub(super) fn default_storage() -> FunctionRef {
+    FunctionRef::new("PigStorage")
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<File, String> {
+    let name = path.display().to_string();
+    let local = if name.contains(":/") {
+        paths::resolve(".", &name).map_err(|e| e.to_string())?
+    } else {
+        path.into()
+    };
+    let mut content = Vec::new();
+    std::fs::File::open(local)
+        .and_then(|file| file.take(READ_LIMIT).read_to_end(&mut content))
+        .map_err(|error| format!("cannot read {name}: {error}"))?;
+    Ok(File { name, content })
+}
+
+/// Runs a command in the first of `shells` that exists, and hands its output to `consume`.
+pub(super) fn run_program(
+    shells: &[&str],
+    command: &str,
+    consume: impl FnOnce(&mut dyn Read) -> std::io::Result<()>,
+) -> Result<(), String> {
+    let start = |shell| {
+        Command::new(shell).arg("-c").arg(command).stdin(Stdio::null()).stdout(Stdio::piped()).spawn()
+    };
+    let started = shells
+        .iter()
+        .map(start)
+        .find(|child| !child.as_ref().is_err_and(|e| e.kind() == ErrorKind::NotFound));
+    let status = started.unwrap_or_else(|| Err(ErrorKind::NotFound.into())).and_then(|mut child| {
+        let consumed = child.stdout.take().map_or(Ok(()), |mut output| consume(&mut output));
+        child.wait().and_then(|status| consumed.map(|()| status))
+    });
+    match status {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(format!("the command `{command}` failed ({status})")),
+        Err(error) => Err(format!("cannot run `{command}`: {error}")),
+    }
+}
+
+impl Host for World {
+    fn permit(&mut self, command: &str) -> Result<(), String> {
+        self.restrictions.permit_command(command)
+    }
+
+    fn shell(&mut self, command: &str) -> Result<String, String> {
+        self.permit("sh")?;
+        let mut output = Vec::new();
+        run_program(&["bash", "sh"], command, |pipe| {
+            pipe.take(READ_LIMIT).read_to_end(&mut output).map(drop)
+        })?;
+        Ok(String::from_utf8_lossy(&output).into())
+    }
+
+    fn import(&mut self, path: &str) -> Result<File, String> {
+        let search_path = self.properties.get("pig.import.search.path").map_or("", String::as_str);
+        let folders = std::iter::once("").chain(search_path.split(',').map(str::trim));
+        let found = folders.map(|folder| Path::new(folder).join(path)).find(|path| path.is_file());
+        // One spelling for each file, so that a second import of it is skipped.
+        let plain = |path: std::path::PathBuf| {
+            let (full, here) = (path.canonicalize().ok()?, std::env::current_dir().ok()?);
+            Some(full.strip_prefix(here).unwrap_or(&full).to_owned())
+        };
+        read_file(&found.and_then(plain).unwrap_or_else(|| path.into()))
+    }
+}
+
+impl Resolver for World {
+    fn function(&self, function: &FunctionRef, arguments: &[Argument]) -> Result<Binding, BindError> {
+        pigiron_functions::bind(function, arguments, &parse_schema)
+    }
+
+    fn load(&self, location: &str, loader: Option<&FunctionRef>) -> Result<Load, BindError> {
+        let loader = loader.cloned().unwrap_or_else(default_storage);
+        let source = Loader::new(&loader, &self.properties)
+            .and_then(|loader| loader.shape(&self.folder, location, &parse_schema))
+            .map_err(|error| BindError::new(error.to_string()))?;
+        Ok(Load::whole(location.to_owned(), self.folder.clone(), loader, source))
+    }
+}

@@ -1,0 +1,27 @@
+//! Every test that runs the `pigiron` binary, in one executable so that it links once.
+//!
+//! A module of ordinary tests lists its functions with [`tests!`] and gets a line in `main`.
+#![cfg(test)]
+
+/// Defines a module's `trials()` from functions that panic when they fail.
+macro_rules! tests {
+    ($($test:ident),* $(,)?) => {
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            let module = module_path!().trim_start_matches("integration::");
+            vec![$(libtest_mimic::Trial::test(format!("{module}::{}", stringify!($test)), || {
+                $test();
+                Ok(())
+            })),*]
+        }
+    };
+}
+
+mod command_line;
+mod conformance;
+mod restrictions;
+mod sandbox;
+
+fn main() {
+    let trials = [command_line::trials(), conformance::trials(), restrictions::trials()];
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
+}
