@@ -47,11 +47,10 @@ impl TextChunk {
 
     fn field(&self, field: usize, ty: &Type, rows: Option<&[u32]>, settings: &Settings) -> Result<Converted> {
         if let Some(position) = self.position(field) {
-            return self.text(*ty == Type::CharArray).convert(
-                &self.index.spans(position, rows),
-                ty,
-                settings,
-            );
+            let mut text = self.text(*ty == Type::CharArray);
+            // TextLoader's only field may be empty, but any other is absent.
+            text.empty_is_null |= position > 0;
+            return text.convert(&self.index.spans(position, rows), ty, settings);
         }
         let repeat = UInt32Array::from_value(0, rows.map_or(self.len(), <[u32]>::len));
         Ok(cast(

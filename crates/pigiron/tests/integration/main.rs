@@ -18,10 +18,24 @@ macro_rules! tests {
 
 mod command_line;
 mod conformance;
+mod findings;
+mod memory;
+mod output;
+mod plans;
+mod random_scripts;
 mod restrictions;
 mod sandbox;
 
 fn main() {
-    let trials = [command_line::trials(), conformance::trials(), restrictions::trials()];
+    let trials = [
+        command_line::trials(),
+        conformance::trials(),
+        findings::trials(),
+        memory::trials(),
+        output::trials(),
+        plans::trials(),
+        random_scripts::trials(),
+        restrictions::trials(),
+    ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

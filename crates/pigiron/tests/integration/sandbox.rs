@@ -52,6 +52,20 @@ impl Sandbox {
         files_under(self.folder.path())
     }
 
+    /// The text of each part file of an output, in name order.
+    pub fn parts(&self, output: &str) -> Vec<String> {
+        let parts = files_under(&self.path(output))
+            .into_iter()
+            .filter(|file| file.to_string_lossy().starts_with("part-"));
+        parts.map(|file| fs::read_to_string(self.path(output).join(file)).unwrap()).collect()
+    }
+
+    pub fn sorted_rows(&self, output: &str) -> Vec<String> {
+        let mut rows: Vec<String> = self.parts(output).concat().lines().map(str::to_owned).collect();
+        rows.sort();
+        rows
+    }
+
     /// `program`, set to run here and to see none of the user's own settings.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());

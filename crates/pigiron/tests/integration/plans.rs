@@ -1,0 +1,84 @@
+//! EXPLAIN shows the rewrites that speed and bounded memory depend on.
+
+use crate::sandbox::Sandbox;
+
+tests![
+    fields_and_filters_reach_the_scan,
+    common_uses_of_a_group_build_no_bag,
+    a_batch_reads_its_input_once,
+    positions_across_a_join_are_right_when_rows_turn_ragged,
+    a_guard_still_runs_first_after_the_rewrites,
+];
+
+const LOAD: &str = "a = LOAD 'a.txt' AS (k:chararray, n:int, unused:double);";
+
+fn fields_and_filters_reach_the_scan() {
+    let typed = format!("{LOAD} f = FILTER a BY n > 1; r = FOREACH f GENERATE k; EXPLAIN r;");
+    let plan = Sandbox::new().script(&typed).success();
+    assert!(plan.contains("reads k: chararray, n: int\n    keeps rows where n > 1"), "{plan}");
+    let plan = Sandbox::new()
+        .script("a = LOAD 'a.txt'; f = FILTER a BY $7 > 1; r = FOREACH f GENERATE $2; EXPLAIN r;")
+        .success();
+    assert!(plan.contains("reads $2: bytearray, $7: int\n    keeps rows where $7 > 1"), "{plan}");
+}
+
+fn common_uses_of_a_group_build_no_bag() {
+    let uses = [
+        "r = FOREACH g GENERATE group, COUNT(a), AVG(a.n);",
+        "r = FOREACH (FILTER g BY COUNT(a) > 1) GENERATE FLATTEN(a.n);",
+        "r = FOREACH g { f = FILTER a BY n > 0; d = DISTINCT f.n; GENERATE group, COUNT(d), SUM(a.n); }",
+        "r = FOREACH g { o = ORDER a BY n; l = LIMIT o 3; GENERATE FLATTEN(l.n); }",
+        "r = FOREACH g GENERATE FLATTEN(TOP(3, 1, a.(k, n)));",
+        "b = LOAD 'b.txt' AS (k:chararray); r = FOREACH (FILTER (COGROUP a BY k, b BY k) BY IsEmpty(b)) GENERATE FLATTEN(a.n);",
+    ];
+    for statement in uses {
+        let plan =
+            Sandbox::new().script(&format!("{LOAD} g = GROUP a BY k; {statement} EXPLAIN r;")).success();
+        assert!(
+            plan.contains("without bags") && !plan.contains("into bags") && !plan.contains("unused"),
+            "{plan}"
+        );
+    }
+}
+
+/// A pipe can be read only once.
+fn a_batch_reads_its_input_once() {
+    let sandbox = Sandbox::new();
+    let script = "a = LOAD '/dev/stdin' AS (k:chararray, n:int);
+        SPLIT a INTO low IF n < 2, high OTHERWISE;
+        totals = FOREACH (GROUP a BY k) GENERATE group, SUM(a.n);
+        shares = JOIN a BY k, totals BY group;
+        STORE low INTO 'low'; STORE high INTO 'high'; STORE shares INTO 'shares';";
+    let plan = sandbox.file("batch.pig", script).run(&["-e", "explain -script batch.pig"]).success();
+    assert!(plan.matches("LOAD").count() == 1 && plan.contains("computed once for 4 readers"), "{plan}");
+    let pipeline = "printf 'x\\t1\\nx\\t2\\n' | \"$0\" batch.pig";
+    crate::sandbox::Run::of(sandbox.command("sh").args(["-c", pipeline, crate::sandbox::BINARY])).success();
+    assert_eq!([sandbox.parts("low"), sandbox.parts("high")], [["x\t1\n"], ["x\t2\n"]]);
+    assert_eq!(sandbox.sorted_rows("shares"), ["x\t1\tx\t3", "x\t2\tx\t3"]);
+}
+
+fn positions_across_a_join_are_right_when_rows_turn_ragged() {
+    let sandbox = Sandbox::new();
+    sandbox.file("a.txt", "k\tv\n".repeat(100_000) + "k\n").file("b.txt", "k\tright\n");
+    let script = "a = LOAD 'a.txt'; b = LOAD 'b.txt'; j = JOIN a BY $0, b BY $0;
+        r = FOREACH (GROUP j BY $2) GENERATE group, COUNT(j); DUMP r;";
+    assert_eq!(sandbox.script(script).success(), "(k,100000)\n(right,1)\n");
+}
+
+fn a_guard_still_runs_first_after_the_rewrites() {
+    let sandbox = Sandbox::new();
+    sandbox.file("a.txt", "good\t2020-01-01\nbad\tjunk\n").file("b.txt", "good\n");
+    let loads = "a = LOAD 'a.txt' AS (k:chararray, day:chararray); b = LOAD 'b.txt' AS (k:chararray);";
+    let guarded = [
+        "r = FOREACH (FILTER (JOIN a BY k, b BY k) BY GetYear(ToDate(day)) > 0) GENERATE 2020;",
+        "g = FILTER (GROUP a BY k) BY group == 'good'; r = FOREACH g { y = FOREACH a GENERATE GetYear(ToDate(day)); GENERATE MAX(y); }",
+        "c = FOREACH a GENERATE UPPER(k) AS k, day; r = FOREACH (FILTER c BY k == 'GOOD' AND GetYear(ToDate(day)) > 0) GENERATE 2020;",
+    ];
+    for statements in guarded {
+        assert_eq!(
+            sandbox.script(&format!("{loads} {statements} DUMP r;")).success(),
+            "(2020)\n",
+            "{statements}"
+        );
+    }
+}
