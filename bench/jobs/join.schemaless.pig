@@ -3,10 +3,8 @@
 clicks = LOAD '$INPUT';
 users = LOAD '$USERS';
 
-spending = FOREACH clicks GENERATE $2, $7, $11;
-segments = FOREACH users GENERATE $0, $2;
-joined = JOIN spending BY $0, segments BY $0;
-grouped = GROUP joined BY ($4, $1);
-revenue = FOREACH grouped GENERATE FLATTEN(group), COUNT(joined), SUM(joined.$2);
+joined = JOIN clicks BY $2, users BY $0;
+grouped = GROUP joined BY ($14, $7);
+revenue = FOREACH grouped GENERATE FLATTEN(group), COUNT(joined), SUM(joined.$11);
 
 STORE revenue INTO '$OUTPUT';

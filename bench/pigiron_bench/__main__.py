@@ -2,53 +2,49 @@
 
 import sys
 
+from . import machine
 from .build import build_pigiron
-from .dataset import Dataset
-from .jobs import JOBS
-from .measure import Engines, measure_job, measure_startup
-from .options import STARTUP, Options, parse_options
-from .report import render
-from .results import Result
-from .runners import PEER_MODES
+from .functions import time_functions
+from .markdown import Report
+from .memory import check_memory
+from .options import Options, parse_options
+from .scaling import check_scaling
+from .speed import compare_speed
 
 
 def main(options: Options) -> int:
-    dataset = Dataset(options.data, options.size, options.seed, options.shuffle)
     if options.generate_only:
-        dataset.prepare()
-        print(dataset.folder)
+        data = options.generated_data
+        data.prepare(table for job in options.selected_jobs for table in job.inputs)
+        print(data.folder)
         return 0
 
-    engines = _engines(options)
-    jobs = [JOBS[name] for name in options.jobs if name != STARTUP]
-    if jobs:
-        dataset.prepare()
-    results = [
-        Result(job.name, measure_job(job, engines, dataset.folder, options.repeats)) for job in jobs
-    ]
-    startup = None
-    if STARTUP in options.jobs and engines.pigs:
-        startup = Result(STARTUP, measure_startup(engines))
-    print(render(results, startup, engines, dataset, options.repeats), flush=True)
-
-    problems = [
-        f"{result.name}: {entry.label} {entry.problem}"
-        for result in filter(None, [*results, startup])
-        for entry in result.entries
-        if entry.problem
-    ]
-    for problem in problems:
+    pigs = {} if options.functions else _pig_commands(options)
+    report = _run(options, pigs)
+    print(*report.blocks, machine.describe(pigs, options.peers), sep="\n\n", flush=True)
+    for problem in report.problems:
         print(f"\n{problem}", file=sys.stderr)
-    return 1 if problems else 0
+    return 1 if report.problems else 0
 
 
-def _engines(options: Options) -> Engines:
+def _run(options: Options, pigs: dict[str, list[str]]) -> Report:
+    if options.functions:
+        return time_functions(options)
+    if options.memory:
+        return check_memory(options, pigs["pigiron"], options.memory)
+    if options.scaling:
+        return check_scaling(options, pigs["pigiron"])
+    return compare_speed(options, pigs)
+
+
+def _pig_commands(options: Options) -> dict[str, list[str]]:
     pigs = {}
     if "pigiron" in options.engines:
-        pigs["pigiron"] = [options.pigiron or build_pigiron()]
+        properties = [f"-D{setting}" for setting in options.properties]
+        pigs["pigiron"] = [options.pigiron or build_pigiron(), *properties]
     if options.pig:
         pigs["pig"] = options.pig
-    return Engines([name for name in options.engines if name in PEER_MODES], pigs)
+    return pigs
 
 
 if __name__ == "__main__":

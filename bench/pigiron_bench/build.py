@@ -8,10 +8,10 @@ from pathlib import Path
 from .paths import CHECKOUT
 
 
-def build_pigiron() -> str:
-    """Returns the path of the release binary."""
+def build_pigiron(*cargo_arguments: str) -> str:
+    """Returns the path that the release binary has."""
     try:
-        subprocess.run(["cargo", "build", "--release"], cwd=CHECKOUT, check=True)
+        subprocess.run(["cargo", "build", "--release", *cargo_arguments], cwd=CHECKOUT, check=True)
         # The target folder can be moved by configuration, so ask where it is.
         metadata = subprocess.check_output(
             ["cargo", "metadata", "--format-version", "1", "--no-deps"], cwd=CHECKOUT

@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import duckdb
-
-from .tables import TABLES, Table
+from .duckdb_io import connect, literal, read_parquet, read_text
 from .worker import Assignment, serve
 
-TYPES = {"int": "INTEGER", "long": "BIGINT", "double": "DOUBLE", "chararray": "VARCHAR"}
 FORMATS = {
     "text": "FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', ESCAPE ''",
     "parquet": "FORMAT parquet, COMPRESSION snappy",
@@ -16,30 +13,25 @@ FORMATS = {
 
 
 def prepare(assignment: Assignment) -> Callable[[], object]:
-    connection = duckdb.connect(config={"preserve_insertion_order": False})
-    connection.execute("SET enable_progress_bar = false")
-    for table in TABLES:
-        connection.execute(f"CREATE VIEW {table.name} AS FROM {_scan(table, assignment.data)}")
+    connection = connect(assignment.scratch, preserve_insertion_order=assignment.ordered)
+    for table in assignment.tables:
+        files = [table.pattern(assignment.data)]
+        scan = read_parquet(files) if table.layout == "parquet" else read_text(files, table.columns)
+        connection.execute(f"CREATE VIEW {table.name} AS FROM {scan}")
 
+    statements = [_copy(assignment, *output) for output in assignment.sql_by_folder.items()]
+    if assignment.shared_sql:
+        statements = [f"CREATE TABLE shared AS {assignment.shared_sql}", *statements]
+        statements.append("DROP TABLE shared")
+    return lambda: connection.execute(";".join(statements))
+
+
+def _copy(assignment: Assignment, folder: Path, sql: str) -> str:
     options = FORMATS[assignment.format]
-    target = assignment.output_file
     if assignment.mode == "file per thread":
         options += ", PER_THREAD_OUTPUT, FILENAME_PATTERN 'part-{i}'"
-        target = target.parent
-    statement = f"COPY ({assignment.sql}) TO {_literal(target)} ({options})"
-    return lambda: connection.execute(statement)
-
-
-def _scan(table: Table, data: str) -> str:
-    columns = {name: TYPES[pig_type] for name, pig_type in table.columns.items()}
-    return f"""read_csv(
-        {_literal(table.path(Path(data)))}, columns = {columns}, auto_detect = false,
-        header = false, delim = '\t', new_line = '\\n', quote = '', escape = ''
-    )"""
-
-
-def _literal(path: Path) -> str:
-    return "'" + str(path).replace("'", "''") + "'"
+        return f"COPY ({sql}) TO {literal(folder)} ({options})"
+    return f"COPY ({sql}) TO {literal(folder / 'part-0')} ({options})"
 
 
 if __name__ == "__main__":

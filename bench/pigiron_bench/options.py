@@ -8,87 +8,145 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .jobs import JOBS
-from .measure import STARTUP_RUNS
+from .dataset import Data
+from .help_text import DESCRIPTION, STARTUP, epilog
+from .jobs import HARD_CASES, JOBS, Job
 from .paths import BENCH
-from .runners import PEER_MODES
-from .tables import TABLES
+from .runners import PEERS, SPARK
+from .targets import TARGETS
 
-STARTUP = "startup"
-JOB_SUMMARIES = {
-    **{job.name: job.summary for job in JOBS.values()},
-    STARTUP: f"a five-line script on a small file, median of {STARTUP_RUNS} runs (Pig only)",
-}
-ENGINES = ("pigiron", *PEER_MODES)
+ALL_JOBS = JOBS | HARD_CASES
+ENGINES = ("pigiron", *PEERS)
 UNITS = {"KB": 10**3, "MB": 10**6, "GB": 10**9}
+BUDGET_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30}
 
-DESCRIPTION = """\
-Generates a click log, runs the same jobs in pigiron, DuckDB and Polars, checks
-that they store the same rows, and prints a Markdown report: times, peak memory,
-ratios, and whether the targets in bench/targets.toml hold.
-"""
-METHOD = """\
-method:
-  Every engine uses all cores, goes from file to file and compresses Parquet with
-  Snappy. Pigiron is timed as a whole process, and also on each job's scripts
-  without types and without a schema. Only the query is timed for DuckDB and
-  Polars, in a warm process that serves one job; they need not keep the order of
-  rows, and the faster of two modes counts (DuckDB: one file or one per thread;
-  Polars: streaming or in-memory). After a round of warming up, the engines take
-  turns. Removing the previous output is not timed.
 
-  Python packages go into $XDG_CACHE_HOME/pigiron (by default ~/.cache/pigiron).
-  Set PYTHON if python3 is older than 3.11.
-
-exit status:
-  0 if every run finished and the rows agree, even where a target is missed;
-  1 if the build or a run failed, or rows differ; 2 for a wrong command line.
-"""
+@dataclass(frozen=True)
+class Budget:
+    text: str
+    size: int
 
 
 @dataclass(frozen=True)
 class Options:
+    memory: Budget | None
+    scaling: bool
+    functions: bool
+    generate_only: bool
     size: int
+    rows: int
     seed: int
     shuffle: bool
     data: Path
-    generate_only: bool
+    discard_data: bool
     jobs: list[str]
     engines: list[str]
-    repeats: int
     pigiron: str | None
+    properties: list[str]
     pig: list[str] | None
+    spark: bool
+    repeats: int
+    check: bool
+    save: Path | None
+    peers_from: Path | None
+
+    @property
+    def generated_data(self) -> Data:
+        return Data(self.data, self.size, self.seed, self.shuffle)
+
+    @property
+    def selected_jobs(self) -> list[Job]:
+        return [ALL_JOBS[name] for name in self.jobs if name != STARTUP]
+
+    @property
+    def peers(self) -> list[str]:
+        if self.scaling or (self.memory and not self.check):
+            return []
+        if self.memory:
+            return ["duckdb"]
+        candidates = ["duckdb"] if self.functions else PEERS
+        return [peer for peer in candidates if peer in self.engines] + [SPARK] * self.spark
 
 
 def parse_options() -> Options:
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=DESCRIPTION,
-        epilog=_epilog(),
+        epilog=epilog(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    add = parser.add_argument
+    _add_modes(parser)
+    _add_data(parser)
+    _add_engines(parser)
+    _add_method(parser)
+    arguments = parser.parse_args()
+    if arguments.jobs is None:
+        arguments.jobs = list(ALL_JOBS) if arguments.memory else [*JOBS, STARTUP]
+    options = Options(**vars(arguments))
+    if conflict := _conflict(options):
+        parser.error(conflict)
+    return options
+
+
+def _add_modes(parser: argparse.ArgumentParser) -> None:
+    add = (
+        parser.add_argument_group("other kinds of run").add_mutually_exclusive_group().add_argument
+    )
+    add(
+        "--memory",
+        type=_budget,
+        metavar="BUDGET",
+        help="run pigiron once on every job and the hard cases below with this memory limit, such "
+        "as 512m, report its peak memory and check its rows against DuckDB's",
+    )
+    add("--scaling", action="store_true", help="time pigiron at --size and at a tenth of it")
+    add(
+        "--functions",
+        action="store_true",
+        help="time each function of bench/functions.toml in pigiron and DuckDB, on one thread",
+    )
+    add(
+        "--generate-only",
+        action="store_true",
+        help="make the jobs' data, print its folder and stop",
+    )
+
+
+def _add_data(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("data").add_argument
     add(
         "--size",
         type=_size,
         default="600MB",
-        help="approximate size of the click log, in KB, MB or GB (default: %(default)s)",
+        help="how much text each job reads, before any compression, in KB, MB or GB; slightly "
+        "exceeded (default: %(default)s)",
+    )
+    add(
+        "--rows",
+        type=_at_least(1),
+        default=TARGETS["function_rows"],
+        metavar="N",
+        help="rows of the table of --functions (default: %(default)s)",
     )
     add("--seed", type=_at_least(0), default=1, help="seed of the data (default: %(default)s)")
-    add("--shuffle", action="store_true", help="put the same rows in random, not time, order")
+    add("--shuffle", action="store_true", help="put the same rows in random order")
     add(
         "--data",
         type=lambda text: Path(text).resolve(),
         default=BENCH / "data",
         metavar="DIR",
-        help="where data is cached and outputs are written (default: bench/data)",
+        help="where data is cached and outputs are written; all the jobs' data takes about ten "
+        "times --size (default: bench/data)",
     )
-    add("--generate-only", action="store_true", help="make the data, print its folder and stop")
+    add("--discard-data", action="store_true", help="delete each data set after its last job")
+
+
+def _add_engines(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("jobs and engines").add_argument
     add(
         "--jobs",
-        type=_some_of(list(JOB_SUMMARIES)),
-        default=list(JOB_SUMMARIES),
+        type=_some_of([*ALL_JOBS, STARTUP]),
         metavar="A,B",
         help="which of the jobs below to run (default: all)",
     )
@@ -100,17 +158,20 @@ def parse_options() -> Options:
         help=f"which of {', '.join(ENGINES)} to run (default: all)",
     )
     add(
-        "--repeats",
-        type=_at_least(1),
-        default=5,
-        metavar="N",
-        help="timed runs of each job, of which the best counts (default: %(default)s)",
-    )
-    add(
         "--pigiron",
         type=_program,
         metavar="PATH",
-        help="the binary to time (default: build this checkout with cargo build --release)",
+        help="the binary to time; --functions runs examples/time_functions in its folder "
+        "(default: build this checkout with cargo build --release)",
+    )
+    add(
+        "-D",
+        dest="properties",
+        type=_property,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="pass a property to pigiron; may be repeated",
     )
     add(
         "--pig",
@@ -118,16 +179,73 @@ def parse_options() -> Options:
         metavar="COMMAND",
         help="add a column for another pig command, which runs the same typed scripts",
     )
-    options = Options(**vars(parser.parse_args()))
+    add(
+        "--spark",
+        action="store_true",
+        help="add a column for Spark in local mode, on the jobs whose SQL it understands; needs "
+        "Java 17 or later, and installs pyspark on first use",
+    )
+
+
+def _add_method(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("measuring").add_argument
+    add(
+        "--repeats",
+        type=_at_least(1),
+        default=3,
+        metavar="N",
+        help="runs of each job, of which the best counts (default: %(default)s)",
+    )
+    add("--no-check", dest="check", action="store_false", help="do not check the stored rows")
+    add("--save", type=_new_file, metavar="FILE", help="also write the results as JSON")
+    add(
+        "--peers-from",
+        type=Path,
+        metavar="FILE",
+        help="take the peers' times and the digests of their rows from a file of --save instead of "
+        "running them; the jobs' targets are then not judged",
+    )
+
+
+def _conflict(options: Options) -> str:
+    pigiron_only = options.memory or options.scaling
+    if (pigiron_only or options.functions) and (options.pig or options.spark or options.peers_from):
+        return "--pig, --spark and --peers-from do not go with --memory, --scaling or --functions"
+    if options.save and (options.scaling or options.functions):
+        return "--save does not go with --scaling or --functions"
+    if options.properties and options.functions:
+        return "-D does not go with --functions"
+    if (pigiron_only or options.peers_from) and "pigiron" not in options.engines:
+        return "--memory, --scaling and --peers-from need pigiron among the engines"
+    if options.jobs == [STARTUP] and pigiron_only:
+        return "startup is not a job of --memory or --scaling"
     if options.jobs == [STARTUP] and "pigiron" not in options.engines and not options.pig:
-        parser.error("startup is measured only for pigiron and --pig")
-    return options
+        return "startup is measured only for pigiron and --pig"
+    hard_cases = [name for name in options.jobs if name in HARD_CASES]
+    if hard_cases and not (pigiron_only or options.generate_only):
+        return f"{hard_cases[0]} runs only with --memory or --scaling"
+    return ""
 
 
-def _epilog() -> str:
-    jobs = "".join(f"  {name:<11}{summary}\n" for name, summary in JOB_SUMMARIES.items())
-    files = "".join(f"  {table.path(Path())}: {' '.join(table.columns)}\n" for table in TABLES)
-    return f"jobs:\n{jobs}\ndata (tab-separated):\n{files}\n{METHOD}"
+def _budget(text: str) -> Budget:
+    match = re.fullmatch(r"([1-9]\d*)([kmg])", text.lower())
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a budget such as 512m or 2g")
+    return Budget(match[0], int(match[1]) * BUDGET_UNITS[match[2]])
+
+
+def _property(text: str) -> str:
+    if not re.match(r"[^=]+=", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form KEY=VALUE")
+    return text
+
+
+def _new_file(text: str) -> Path:
+    """Refused now rather than after the whole run."""
+    path = Path(text)
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a file in an existing folder")
+    return path
 
 
 def _size(text: str) -> int:

@@ -1,16 +1,13 @@
 """Runs a job in Polars."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Literal
 
 import polars as pl
 
 from .jobs import JOBS
-from .tables import TABLES, Table
+from .polars_io import scan, sink
 from .worker import Assignment, serve
-
-TYPES = {"int": pl.Int32, "long": pl.Int64, "double": pl.Float64, "chararray": pl.String}
 
 
 def prepare(assignment: Assignment) -> Callable[[], object]:
@@ -20,33 +17,16 @@ def prepare(assignment: Assignment) -> Callable[[], object]:
     )
 
     def run() -> None:
-        query = job.polars({table.name: _scan(table, assignment.data) for table in TABLES})
-        if job.format == "parquet":
-            query.sink_parquet(
-                assignment.output_file, compression="snappy", maintain_order=False, engine=engine
-            )
-        else:
-            query.sink_csv(
-                assignment.output_file,
-                separator="\t",
-                include_header=False,
-                quote_style="never",
-                maintain_order=False,
-                engine=engine,
-            )
+        frames = [scan(table, assignment.data) for table in job.inputs]
+        if job.shared:
+            frames = [job.shared.polars(*frames).cache()]
+        sinks = [
+            sink(output.polars(*frames), folder / "part-0", job.format, ordered=job.ordered)
+            for output, folder in zip(job.outputs, assignment.sql_by_folder, strict=True)
+        ]
+        pl.collect_all(sinks, engine=engine)
 
     return run
-
-
-def _scan(table: Table, data: str) -> pl.LazyFrame:
-    return pl.scan_csv(
-        table.path(Path(data)),
-        schema={name: TYPES[pig_type] for name, pig_type in table.columns.items()},
-        separator="\t",
-        has_header=False,
-        quote_char=None,
-        glob=False,
-    )
 
 
 if __name__ == "__main__":

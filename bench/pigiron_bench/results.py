@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .measure import Entry
-from .runners import PEER_MODES
+from .runners import PEERS
 
 
 @dataclass(frozen=True)
@@ -21,20 +21,29 @@ class Result:
         ]
         return min(candidates, key=lambda entry: entry.best_seconds, default=None)
 
+    def ran(self, engine: str) -> bool:
+        return any(entry.engine == engine for entry in self.entries)
+
+    @property
+    def problems(self) -> list[str]:
+        return [
+            f"{self.name}: {entry.label} {entry.problem}" for entry in self.entries if entry.problem
+        ]
+
     @property
     def variants(self) -> list[str]:
         return [entry.variant for entry in self.entries if entry.variant]
 
     @property
     def has_every_peer(self) -> bool:
-        return all(self.best(peer) for peer in PEER_MODES)
+        return all(self.best(peer) for peer in PEERS)
 
     @property
     def speedup(self) -> float | None:
-        return _time_ratio(self.best(*PEER_MODES), self.best("pigiron"))
+        return time_ratio(self.best(*PEERS), self.best("pigiron"))
 
     def variant_ratio(self, variant: str) -> float | None:
-        return _time_ratio(self.best("pigiron", variant=variant), self.best("pigiron"))
+        return time_ratio(self.best("pigiron", variant=variant), self.best("pigiron"))
 
 
 def geometric_mean_speedup(results: Sequence[Result]) -> float | None:
@@ -44,7 +53,7 @@ def geometric_mean_speedup(results: Sequence[Result]) -> float | None:
     return statistics.geometric_mean(speedups)
 
 
-def _time_ratio(numerator: Entry | None, denominator: Entry | None) -> float | None:
+def time_ratio(numerator: Entry | None, denominator: Entry | None) -> float | None:
     if numerator is None or denominator is None:
         return None
     return numerator.best_seconds / denominator.best_seconds

@@ -1,26 +1,32 @@
 """Ways to run one job again and again: a Pig command, or a peer in a warm worker process."""
 
-import json
+import pickle
 import shutil
 import subprocess
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from tempfile import mkdtemp
 
 from . import launch
 from .jobs import Job
+from .spark_environment import spark_python
 from .worker import Assignment
 
-# Which mode is faster depends on the job and the machine, so all are timed and the best counts.
-PEER_MODES = {
-    "duckdb": ("one file", "file per thread"),
-    "polars": ("streaming", "in-memory"),
-}
+PEERS = ("duckdb", "polars")  # Those that the targets measure against.
+SPARK = "spark"
 LOG_LINES_SHOWN = 20
+
+
+def peer_modes(peer: str, job: Job) -> tuple[str, ...]:
+    """Which mode is faster depends on the job and the machine, so the best of them counts."""
+    if peer == "polars":
+        return ("streaming", "in-memory")
+    if peer == SPARK:
+        return ("",) if job.portable_sql else ()
+    return ("one file",) if job.ordered or job.few_rows else ("one file", "file per thread")
 
 
 class RunError(Exception):
@@ -29,16 +35,21 @@ class RunError(Exception):
 
 class Runner(ABC):
     def __init__(self, scratch: Path) -> None:
-        folder = Path(mkdtemp(dir=scratch))
-        self.output = folder / "output"
+        self._folder = Path(mkdtemp(dir=scratch))
+        self.output = self._folder / "output"
         self.peak_bytes = 0  # Final once the runner is closed.
-        self._log = folder / "log"
-        self._report = folder / "report"
+        self._log = self._folder / "log"
+        self._report = self._folder / "report"
 
     def run(self) -> float:
         """Runs the job once and returns its seconds, which leave out removing the last output."""
         shutil.rmtree(self.output, ignore_errors=True)
         return self._run()
+
+    def discard(self) -> None:
+        """Frees the memory and disk of a runner whose rows are not needed."""
+        self.close()
+        shutil.rmtree(self.output, ignore_errors=True)
 
     @abstractmethod
     def _run(self) -> float: ...
@@ -89,29 +100,48 @@ class PeerRunner(Runner):
 
     def __init__(self, scratch: Path, peer: str, mode: str, job: Job, data: Path) -> None:
         super().__init__(scratch)
-        assignment = Assignment(job.name, job.sql, job.format, mode, str(data), str(self.output))
-        module = f"{__package__}.{peer}_worker"
-        command = [sys.executable, "-m", module, json.dumps(asdict(assignment))]
+        assignment = Assignment(
+            job=job.name,
+            mode=mode,
+            tables=job.inputs,
+            shared_sql=job.shared.sql if job.shared else "",
+            sql_by_folder={self.output / output.folder: output.sql for output in job.outputs},
+            format=job.format,
+            ordered=job.ordered,
+            data=data,
+            scratch=self._folder,
+        )
+        assignment_file = self._folder / "assignment"
+        assignment_file.write_bytes(pickle.dumps(assignment))
+        python = spark_python() if peer == SPARK else sys.executable
+        self._command = [python, "-m", f"{__package__}.{peer}_worker", str(assignment_file)]
+        self._worker: subprocess.Popen[bytes] | None = None
+
+    def _run(self) -> float:
+        # Started on its first turn, as starting would disturb whoever is being timed.
+        worker = self._worker = self._worker or self._start()
+        assert worker.stdin and worker.stdout
+        # A dead worker shows below, as a missing answer.
+        with suppress(BrokenPipeError):
+            worker.stdin.write(b"\n")
+        answer = worker.stdout.readline()
+        if not answer:
+            raise self._failure(worker.wait())
+        return float(answer)
+
+    def _start(self) -> subprocess.Popen[bytes]:
         with self._log.open("wb") as log:
-            self._worker = subprocess.Popen(
-                self._launcher(command),
+            return subprocess.Popen(
+                self._launcher(self._command),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 bufsize=0,
             )
 
-    def _run(self) -> float:
-        assert self._worker.stdin and self._worker.stdout
-        # A dead worker shows below, as a missing answer.
-        with suppress(BrokenPipeError):
-            self._worker.stdin.write(b"\n")
-        answer = self._worker.stdout.readline()
-        if not answer:
-            raise self._failure(self._worker.wait())
-        return float(answer)
-
     def close(self) -> None:
-        self._worker.communicate()
-        if self._worker.returncode == 0:
-            self._read_report()
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.communicate()
+            if worker.returncode == 0:
+                self._read_report()

@@ -1,17 +1,15 @@
 """Seeded click logs and their users, made a chunk at a time so that size costs no memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from .tables import CLICKS, USERS, Table
-
-Value = TypeVar("Value", str, int)
+from ..tables import CLICKS, USERS
+from .common import by_popularity, by_weight, hex_ids, write_table
 
 BYTES_PER_ROW = 96  # A little under the mean, so that a log reaches the size asked for.
 ROWS_PER_SESSION = 6
@@ -65,20 +63,12 @@ def generate(data: Path, size: int, seed: int) -> None:
     rows = size // BYTES_PER_ROW
     # In random order, so that an id says nothing of how active its user is.
     user_ids = rng.permutation(max(1, rows // ROWS_PER_USER)) + 1
-    _write(CLICKS, data, _clicks(rng, max(1, rows // ROWS_PER_SESSION), user_ids))
-    _write(USERS, data, _users(rng, len(user_ids)))
-
-
-def _write(table: Table, data: Path, chunks: Iterator[pl.DataFrame]) -> None:
-    with table.path(data).open("wb") as file:
-        for chunk in chunks:
-            chunk.select(list(table.columns)).write_csv(
-                file, separator="\t", include_header=False, quote_style="never"
-            )
+    write_table(CLICKS, data, _clicks(rng, max(1, rows // ROWS_PER_SESSION), user_ids))
+    write_table(USERS, data, _users(rng, len(user_ids)))
 
 
 def _clicks(rng: Generator, sessions: int, user_ids: NDArray[np.int64]) -> Iterator[pl.DataFrame]:
-    urls = _urls(rng)
+    urls = draw_urls(rng)
     pending = pl.DataFrame()
     for first in range(0, sessions, SESSIONS_PER_CHUNK):
         end = min(first + SESSIONS_PER_CHUNK, sessions)
@@ -99,12 +89,12 @@ def _visits(rng: Generator, first: int, end: int, user_ids: NDArray[np.int64]) -
     anonymous = pl.Series(rng.random(count) < ANONYMOUS_SHARE)
     sessions = pl.DataFrame(
         {
-            "session_id": pl.Series(np.frombuffer(rng.bytes(8 * count).hex().encode(), "S16")),
+            "session_id": hex_ids(rng.bytes(8 * count)),
             "user_id": pl.Series(user_ids[activity_rank]).set(anonymous, None),
-            "country": _by_popularity(rng, COUNTRIES, count),
-            "device": _by_weight(rng, DEVICES, count),
+            "country": by_popularity(rng, COUNTRIES, count),
+            "device": by_weight(rng, DEVICES, count),
         }
-    ).cast({"session_id": pl.String})
+    )
 
     lengths = rng.geometric(1 / ROWS_PER_SESSION, count)
     session_of_row = np.repeat(np.arange(count), lengths)
@@ -120,10 +110,10 @@ def _requests(rng: Generator, count: int, urls: pl.Series) -> pl.DataFrame:
     direct = pl.Series(rng.random(count) >= REFERRED_SHARE)
     return pl.DataFrame(
         {
-            "event": _by_weight(rng, EVENTS, count),
-            "url": _by_popularity(rng, urls, count),
-            "referrer": _by_popularity(rng, REFERRERS, count).set(direct, None),
-            "status": _by_weight(rng, STATUSES, count),
+            "event": by_weight(rng, EVENTS, count),
+            "url": by_popularity(rng, urls, count),
+            "referrer": by_popularity(rng, REFERRERS, count).set(direct, None),
+            "status": by_weight(rng, STATUSES, count),
             "bytes": rng.lognormal(9.5, 1.2, count).astype(np.int64),
             "duration": rng.lognormal(5.5, 1.0, count).astype(np.int64),
             "amount": rng.lognormal(0.0, 1.5, count).round(2),
@@ -131,9 +121,9 @@ def _requests(rng: Generator, count: int, urls: pl.Series) -> pl.DataFrame:
     )
 
 
-def _urls(rng: Generator) -> pl.Series:
-    sections = _by_popularity(rng, SECTIONS, URL_COUNT)
-    topics = _by_popularity(rng, TOPICS, URL_COUNT)
+def draw_urls(rng: Generator) -> pl.Series:
+    sections = by_popularity(rng, SECTIONS, URL_COUNT)
+    topics = by_popularity(rng, TOPICS, URL_COUNT)
     pages = pl.Series(rng.permutation(URL_COUNT)).cast(pl.String)
     return "/" + sections + "/" + topics + "/" + pages
 
@@ -141,25 +131,14 @@ def _urls(rng: Generator) -> pl.Series:
 def _users(rng: Generator, users: int) -> Iterator[pl.DataFrame]:
     for first in range(0, users, USERS_PER_CHUNK):
         count = min(USERS_PER_CHUNK, users - first)
-        given = _by_popularity(rng, GIVEN_NAMES, count)
-        family = _by_popularity(rng, FAMILY_NAMES, count)
+        given = by_popularity(rng, GIVEN_NAMES, count)
+        family = by_popularity(rng, FAMILY_NAMES, count)
         yield pl.DataFrame(
             {
                 "id": np.arange(first, first + count) + 1,
                 "name": given + " " + family,
-                "segment": _by_weight(rng, SEGMENTS, count),
+                "segment": by_weight(rng, SEGMENTS, count),
                 "signup_date": np.datetime64("2015-01-01") + rng.integers(0, 3650, count),
                 "credit": rng.exponential(20, count).round(2),
             }
         )
-
-
-def _by_weight(rng: Generator, weights: Mapping[Value, float], count: int) -> pl.Series:
-    shares = np.array(list(weights.values())) / sum(weights.values())
-    return pl.Series(list(weights)).gather(rng.choice(len(weights), count, p=shares))
-
-
-def _by_popularity(rng: Generator, values: Sequence[str] | pl.Series, count: int) -> pl.Series:
-    """Draws the nth value about 1/n as often as the first, as in Zipf's law."""
-    ranks = ((len(values) + 1) ** rng.random(count)).astype(np.int64) - 1
-    return pl.Series(values).gather(ranks)

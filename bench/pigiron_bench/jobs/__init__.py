@@ -1,0 +1,14 @@
+"""The jobs, by theme.
+
+No click lacks its time, size, duration or amount, so Pig's COUNT is a count of rows, and
+Polars never gives its 0 where Pig sums only nulls.
+"""
+
+from . import cleaning, core, grouping, hard_cases, inputs, joins, nested, ordering, reports
+from .job import VARIANTS, Job, Output
+
+__all__ = ["HARD_CASES", "JOBS", "VARIANTS", "Job", "Output"]
+
+_THEMES = (core, grouping, nested, ordering, inputs, joins, cleaning, reports)
+JOBS = {job.name: job for theme in _THEMES for job in theme.JOBS}
+HARD_CASES = {job.name: job for job in hard_cases.JOBS}
