@@ -75,6 +75,19 @@ impl<'a> Call<'a> {
         Ok(cast(array, to, &self.site.settings)?.array)
     }
 
+    pub fn cast_column(&self, column: &Column, to: &Type) -> Result<Column> {
+        let array = self.cast(column.array(), to)?;
+        Ok(if column.is_constant() { Column::Constant(array) } else { Column::Array(array) })
+    }
+
+    /// The type of the tuples in a result that is a bag.
+    pub fn result_tuple(&self) -> Type {
+        match self.result {
+            Type::Bag(shape, _) => Type::Tuple(shape.clone()),
+            other => other.clone(),
+        }
+    }
+
     /// What `make` gave for this key and type before, or gives now.
     pub fn kept<T: Any + Send + Sync>(&self, key: &str, make: impl FnOnce() -> T) -> Arc<T> {
         let mut kept = self.site.kept.lock();

@@ -29,6 +29,8 @@ pub(crate) type NewAccumulator = fn(&Type) -> Box<dyn Accumulator>;
 #[derive(Default)]
 pub(crate) struct Catalog {
     pub functions: Vec<Function>,
+    by_name: foldhash::HashMap<&'static str, usize>,
+    by_short_name: foldhash::HashMap<&'static str, usize>,
     section: &'static str,
 }
 
@@ -86,19 +88,24 @@ impl Catalog {
     }
 
     pub fn add(&mut self, names: &'static str, doc: &'static str) -> &mut Function {
+        for name in names.split_whitespace() {
+            self.by_name.insert(name, self.functions.len());
+            self.by_short_name.insert(short_name(name), self.functions.len());
+        }
         self.functions.push_mut(Function { names, section: self.section, doc, ..Function::default() })
     }
 
     /// By a full class name or a short one. A short name is a built-in's before it is piggybank's.
     pub fn find(&self, name: &str) -> Option<&Function> {
-        let having =
-            |test: &dyn Fn(&str) -> bool| self.functions.iter().find(|function| function.names().any(test));
-        if let Some(rest) = name.strip_prefix(PIGGYBANK) {
-            return having(&|known| known.strip_prefix('.') == Some(rest));
-        }
-        let builtin =
-            having(&|known| !known.starts_with('.') && known == name.strip_prefix(BUILTIN).unwrap_or(name));
-        builtin.or_else(|| having(&|known| short_name(known) == name))
+        let index = match name.strip_prefix(PIGGYBANK.trim_end_matches('.')) {
+            Some(rest) => self.by_name.get(rest).filter(|_| rest.starts_with('.')),
+            None if name.starts_with('.') => None,
+            None => match name.strip_prefix(BUILTIN) {
+                Some(builtin) => self.by_name.get(builtin),
+                None => self.by_name.get(name).or_else(|| self.by_short_name.get(name)),
+            },
+        };
+        self.functions.get(*index?)
     }
 }
 

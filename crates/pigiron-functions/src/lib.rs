@@ -18,6 +18,7 @@ mod library;
 mod reference;
 mod rows;
 mod signature;
+mod xpath;
 
 pub use accumulators::Accumulator;
 pub use bind::{bind, is_known};

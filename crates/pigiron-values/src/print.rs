@@ -55,7 +55,11 @@ pub fn long(value: i64, out: &mut Vec<u8>) {
     if value < 0 {
         out.push(b'-');
     }
-    let value = value.unsigned_abs();
+    unsigned(value.unsigned_abs(), out);
+}
+
+#[inline(always)]
+pub fn unsigned(value: u64, out: &mut Vec<u8>) {
     if value < EIGHT_DIGITS {
         return short(value, out);
     }
@@ -81,7 +85,7 @@ pub fn padded(value: i64, width: usize, out: &mut Vec<u8>) {
     }
     let length = magnitude.checked_ilog10().unwrap_or(0) as usize + 1;
     (length..width).for_each(|_| out.push(b'0'));
-    long(value.saturating_abs(), out);
+    unsigned(magnitude, out);
 }
 
 #[inline(always)]

@@ -96,6 +96,15 @@ pub fn bytes_to_text(bytes: &BinaryViewArray) -> StringViewArray {
     bytes.iter().map(|value| value.map(String::from_utf8_lossy)).collect()
 }
 
+/// Java's length of UTF-8 text: every character counts once, and one of four bytes twice.
+#[inline]
+pub fn utf16_length(text: &[u8]) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
+    text.iter().map(|&byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0)).sum()
+}
+
 pub type TextBuilder<'a> = ViewBuilder<'a, StringViewType>;
 pub type BytesBuilder<'a> = ViewBuilder<'a, BinaryViewType>;
 
@@ -106,7 +115,7 @@ pub struct ViewBuilder<'a, T> {
     views: Vec<u128>,
     nulls: NullBufferBuilder,
     /// Numbered after the source's buffers.
-    full: Vec<Buffer>,
+    full: Vec<Vec<u8>>,
     block: Vec<u8>,
     kind: PhantomData<T>,
 }
@@ -154,7 +163,7 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
             return self.push_view(inline_view(bytes));
         }
         if self.block.len() > BLOCK_LIMIT {
-            self.full.push(std::mem::take(&mut self.block).into());
+            self.full.push(std::mem::take(&mut self.block));
         }
         let buffer = self.source.buffers.len() + self.full.len();
         self.push_view(long_view(bytes, buffer, self.block.len()));
@@ -188,6 +197,21 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
         self.push_view((wide & low_bytes(bytes.len())) << 32 | bytes.len() as u128);
     }
 
+    /// Changes the case of the ASCII letters in all values, none of which may be shared.
+    pub fn set_ascii_case(&mut self, upper: bool) {
+        assert!(!self.shares, "a shared value's prefix must stay that of its source");
+        let first = if upper { b'a' } else { b'A' };
+        let flip = |byte: u8| u8::from(byte.wrapping_sub(first) < 26) << 5;
+        self.full
+            .iter_mut()
+            .chain([&mut self.block])
+            .for_each(|block| block.iter_mut().for_each(|byte| *byte ^= flip(*byte)));
+        for view in &mut self.views {
+            let text = low_bytes(if *view as u32 as usize <= INLINE { INLINE } else { 4 }) << 32;
+            *view ^= u128::from_le_bytes(view.to_le_bytes().map(flip)) & text;
+        }
+    }
+
     #[inline(always)]
     fn push_view(&mut self, view: u128) {
         self.views.push(view);
@@ -199,7 +223,7 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
         // Unused source buffers would pin their memory, so empty ones keep their numbers.
         let shared = |buffer: &Buffer| if self.shares { buffer.clone() } else { Buffer::default() };
         let mut buffers: Vec<Buffer> = self.source.buffers.iter().map(shared).collect();
-        buffers.append(&mut self.full);
+        buffers.extend(self.full.into_iter().map(Buffer::from));
         match self.block.is_empty() {
             false => buffers.push(self.block.into()),
             true if !self.shares => buffers.clear(),

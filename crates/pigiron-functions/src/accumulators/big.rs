@@ -74,7 +74,7 @@ impl Accumulator for BigTotal {
 }
 
 /// Rounded half to even. An exact quotient keeps no more zeros than the sum's scale calls for.
-fn average(sum: &BigDecimal, count: i64) -> BigDecimal {
+pub(crate) fn average(sum: &BigDecimal, count: i64) -> BigDecimal {
     let scale = sum.fractional_digit_count() + PRECISION + 20;
     let (mut quotient, exact) = big::divide(sum, &count.into(), scale);
     if !exact {

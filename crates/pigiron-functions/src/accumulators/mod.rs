@@ -7,6 +7,7 @@ mod sums;
 use arrow::array::{Array, ArrayRef, ArrowPrimitiveType, AsArray, PrimitiveArray};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::DataType;
+pub(crate) use big::average;
 pub(crate) use extremes::extreme;
 use pigiron_types::Type;
 use pigiron_values::{Result, Settings, ValueError, cast};

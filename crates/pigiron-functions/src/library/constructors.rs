@@ -117,10 +117,7 @@ fn bag_shape(call: &Typing<'_>) -> Shape {
 }
 
 fn to_bag(call: &Call<'_>) -> Result<Lists> {
-    let tuple = match call.result {
-        Type::Bag(shape, _) => Type::Tuple(shape.clone()),
-        other => other.clone(),
-    };
+    let tuple = call.result_tuple();
     let as_tuple = |array: ArrayRef| {
         // A null tuple goes in as a tuple of nulls.
         let tuples = match (pig_type(array.data_type()), &tuple) {

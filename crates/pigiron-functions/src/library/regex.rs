@@ -50,7 +50,7 @@ pub(super) fn declare(catalog: &mut Catalog) {
         .add("REGEX_SEARCH", "The first group of every match; null if there is none.")
         .example("REGEX_SEARCH('#a and #b', '#(.)')", "{(a),(b)}")
         .form("chararray, regex: chararray -> bag", search)
-        .returns_type(Type::bag(Shape::of([Field::new("match", Type::CharArray)])));
+        .returns(|_| Ok(Field::new("bag_0", Type::bag(Shape::of([Field::new("match", Type::CharArray)])))));
     catalog
         .add(".string.RegexMatch", "1 if the whole text matches, and 0 if not.")
         .example("RegexMatch('ab12', '[a-z]+[0-9]+')", "1")

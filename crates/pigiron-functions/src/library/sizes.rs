@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Int32Array, Int64Array};
 use arrow::datatypes::{DataType, Int64Type};
-use pigiron_values::{Cell, Reader, Result, Views};
+use pigiron_values::{Cell, Reader, Result, Views, utf16_length};
 
-use super::text::utf16_length;
 use crate::call::Call;
 use crate::catalog::Catalog;
 

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, AsArray};
 use memchr::memmem;
 use pigiron_types::Type;
-use pigiron_values::{Column, Result, ValueError, Views};
+use pigiron_values::{Column, Result, TextBuilder, ValueError, Views, utf16_length};
 
 use super::sizes::size;
 use crate::call::Call;
@@ -22,11 +22,11 @@ fn declare_case(catalog: &mut Catalog) {
     catalog
         .add("UPPER .string.UPPER", "In upper case, by Unicode's full mapping.")
         .example("UPPER('straße')", "STRASSE")
-        .form("chararray -> chararray", |call| recase(call, u8::to_ascii_uppercase, str::to_uppercase));
+        .form("chararray -> chararray", |call| recase(call, true));
     catalog
         .add("LOWER .string.LOWER", "In lower case, by Unicode's full mapping.")
         .example("LOWER('École')", "école")
-        .form("chararray -> chararray", |call| recase(call, u8::to_ascii_lowercase, str::to_lowercase));
+        .form("chararray -> chararray", |call| recase(call, false));
     catalog
         .add("UCFIRST .string.UcFirst", "With the first character in upper case.")
         .example("UCFIRST('élan vital')", "Élan vital")
@@ -143,14 +143,6 @@ fn declare_searches(catalog: &mut Catalog) {
         });
 }
 
-/// Of UTF-8: every character counts once, and one of four bytes twice.
-pub(super) fn utf16_length(text: &[u8]) -> usize {
-    if text.is_ascii() {
-        return text.len();
-    }
-    text.iter().map(|&byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0)).sum()
-}
-
 /// The byte offset of a position, and whether the position splits the character that starts there.
 fn locate(text: &str, position: usize) -> Option<(usize, bool)> {
     let mut units = 0;
@@ -225,17 +217,21 @@ fn concat(call: &Call<'_>) -> Result<Writer> {
     Ok(out)
 }
 
-#[inline(always)]
-fn recase(call: &Call<'_>, ascii: impl Fn(&u8) -> u8 + Copy, full: fn(&str) -> String) -> Result<ArrayRef> {
-    call.map::<&str, _>(|text| {
-        Written(move |out| {
-            match text.is_ascii() {
-                true => out.extend(text.as_bytes().iter().map(ascii)),
-                false => out.extend_from_slice(full(text).as_bytes()),
+/// ASCII text is copied as it is and changed all at once, which vectorizes.
+fn recase(call: &Call<'_>, upper: bool) -> Result<ArrayRef> {
+    let texts = call.array(0)?;
+    let (views, mut out) = (Views::of(&texts)?, TextBuilder::new(call.rows));
+    let all_ascii = views.all_ascii();
+    for (row, text) in texts.as_string_view().iter().enumerate() {
+        match text {
+            Some(text) if !all_ascii && !views.is_ascii(row) => {
+                out.push(&if upper { text.to_uppercase() } else { text.to_lowercase() })
             }
-            Ok(true)
-        })
-    })
+            _ => out.push_option(text),
+        }
+    }
+    out.set_ascii_case(upper);
+    Ok(out.finish())
 }
 
 fn recase_first(call: &Call<'_>, change: fn(char) -> char) -> Result<ArrayRef> {

@@ -2,6 +2,9 @@
 
 mod calendar;
 mod iso;
+mod pattern;
+mod period;
+mod reading;
 mod zone;
 
 use std::sync::Arc;
@@ -9,6 +12,9 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Decimal128Array};
 pub use calendar::{Date, days_in_month};
 pub use iso::parse_iso;
+pub use pattern::Pattern;
+pub use period::{Period, months_between, years_between};
+pub use reading::Reading;
 pub use zone::Zone;
 
 use crate::layout::DATETIME;

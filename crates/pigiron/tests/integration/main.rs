@@ -19,6 +19,7 @@ macro_rules! tests {
 mod command_line;
 mod conformance;
 mod findings;
+mod function_examples;
 mod memory;
 mod output;
 mod plans;
@@ -31,6 +32,7 @@ fn main() {
         command_line::trials(),
         conformance::trials(),
         findings::trials(),
+        function_examples::trials(),
         memory::trials(),
         output::trials(),
         plans::trials(),

@@ -1,0 +1,187 @@
+//! Functions that pick from, compare and flatten bags. They work on all the tuples of a batch at once.
+
+use std::collections::hash_map::Entry;
+
+use arrow::array::{Array, ArrayRef};
+use pigiron_types::{BindError, Content, Field, Shape, Type};
+use pigiron_values::{
+    Cell, Keys, Lists, Reader, Result, ValueError, encode_keys, member, or_empty, pick, print,
+};
+
+use super::constructors::{in_tuples, select};
+use crate::call::Call;
+use crate::catalog::{Catalog, Typing};
+use crate::rows::{Args, Writer};
+use crate::signature::content_of;
+
+pub(super) fn declare(catalog: &mut Catalog) {
+    catalog
+        .add(
+            "TOP .util.Top",
+            "The tuples with the greatest values in a column counted from 0, the greatest first.",
+        )
+        .options(&["'ASC' for the least"])
+        .example("TOP(2, 0, {(5), (9), (7)})", "{(9),(7)}")
+        .form("count: int, column: int, bag -> bag", top)
+        .returns(|call| Ok(call.field(2)));
+    catalog
+        .add(
+            ".ExtremalTupleByNthField .MaxTupleBy1stField",
+            "The first tuple with the greatest value in a column, skipping nulls; null if there is none.",
+        )
+        .options(&["the column, counted from 1", "'min' or 'desc' for the least"])
+        .example("ExtremalTupleByNthField({(1, 'a'), (7, 'b')})", "(7,b)")
+        .form("bag -> tuple", extremal)
+        .returns(|call| match call.field(0) {
+            Field { name, ty: Type::Bag(shape, _) } => Ok(Field { name, ty: Type::Tuple(shape) }),
+            _ => Err(BindError::new("needs a bag")),
+        });
+    catalog
+        .add("Distinct", "The bag without repeated tuples. A null bag counts as empty.")
+        .example("org.apache.pig.builtin.Distinct({(1), (1), (2)})", "{(1),(2)}")
+        .form("bag -> bag", |call| Ok(distinct(&Lists::of(&or_empty(&call.array(0)?)?)?)?.into_bag()))
+        .returns(undeclared);
+    catalog
+        .add(
+            "DIFF",
+            "The distinct tuples that are in just one of two bags; or two other values, if they differ.",
+        )
+        .example("DIFF({(1), (2)}, {(2), (3)})", "{(1),(3)}")
+        .form("bag, bag -> bag", |call| difference(call, [call.lists(0)?, call.lists(1)?], true))
+        .returns(undeclared)
+        .form("any, any -> bag", |call| {
+            let single = |index| Lists::of(&in_tuples(Lists::across(&[call.array(index)?], None)?));
+            difference(call, [single(0)?, single(1)?], true)
+        })
+        .returns(|call| Ok(Field::unnamed(Type::undeclared_bag(content_of(call.types())))));
+    catalog
+        .add(
+            "SUBTRACT",
+            "The distinct tuples of the first bag that the second lacks. A null bag counts as empty.",
+        )
+        .example("SUBTRACT({(1), (2)}, {(2), (3)})", "{(1)}")
+        .form("bag, bag -> bag", |call| difference(call, [call.lists(0)?, call.lists(1)?], false))
+        .returns(undeclared);
+    catalog
+        .add("BagToString", "All fields of all tuples as one text. A null field is written `null`.")
+        .example("BagToString({(1, 'a'), (2, 'b')}, '-')", "1-a-2-b")
+        .form("bag, delimiter: chararray = '_' -> chararray", bag_to_string);
+    catalog
+        .add("BagToTuple", "All fields of all tuples as one tuple.")
+        .example("BagToTuple({(1, 'a'), (2, 'b')})", "(1,a,2,b)")
+        .form("bag -> tuple", |call| {
+            let bags = call.lists(0)?;
+            let tuples = Lists::of(&call.cast(&bags.items, call.result)?)?;
+            let offsets = bags.offsets.iter().map(|&tuple| tuples.offsets[tuple]).collect();
+            Lists { offsets, items: tuples.items, nulls: bags.nulls }.into_ragged()
+        })
+        .returns(|call| Ok(Field::unnamed(Type::Tuple(Shape::Ragged(content_of_bags(call))))));
+}
+
+/// What a bytearray must be able to hold to take any field of the bags.
+pub(super) fn content_of_bags(call: &Typing<'_>) -> Content {
+    let content = |ty: &Type| match ty {
+        Type::Bag(Shape::Ragged(content), _) => *content,
+        Type::Bag(Shape::Known(fields), _) => content_of(fields.iter().map(|field| &field.ty)),
+        _ => Content::Any,
+    };
+    call.types().map(content).max().unwrap_or(Content::Raw)
+}
+
+fn undeclared(call: &Typing<'_>) -> Result<Field, BindError> {
+    Ok(Field::unnamed(Type::undeclared_bag(content_of_bags(call))))
+}
+
+pub(super) fn keys_of(values: &ArrayRef) -> Result<Keys> {
+    encode_keys(std::slice::from_ref(values), &[])
+}
+
+/// Keeps the first of equal items.
+pub(super) fn distinct(lists: &Lists) -> Result<Lists> {
+    let (keys, mut seen) = (keys_of(&lists.items)?, foldhash::HashSet::default());
+    select(lists, |row, kept| {
+        reset(&mut seen);
+        kept.extend(lists.range(row).filter(|&item| seen.insert(keys.get(item))));
+    })
+}
+
+/// Clearing costs as much as the table is large, so one huge bag must not leave it so.
+fn reset<T: Eq + std::hash::Hash>(set: &mut foldhash::HashSet<T>) {
+    set.clear();
+    set.shrink_to(256);
+}
+
+fn difference(call: &Call<'_>, sides: [Lists; 2], both_ways: bool) -> Result<ArrayRef> {
+    let keys = [keys_of(&sides[0].items)?, keys_of(&sides[1].items)?];
+    let tuple = call.result_tuple();
+    let items = arrow::compute::concat(&[
+        &call.cast(&sides[0].items, &tuple)?,
+        &call.cast(&sides[1].items, &tuple)?,
+    ])?;
+    let mut seen = foldhash::HashSet::default();
+    let chosen = select(&Lists { offsets: vec![0; call.rows + 1], items, nulls: None }, |row, kept| {
+        for side in 0..=usize::from(both_ways) {
+            reset(&mut seen);
+            seen.extend(sides[1 - side].range(row).map(|item| keys[1 - side].get(item)));
+            let new = sides[side].range(row).filter(|&item| seen.insert(keys[side].get(item)));
+            kept.extend(new.map(|item| item + side * keys[0].len()));
+        }
+    });
+    Ok(chosen?.into_bag())
+}
+
+fn top(call: &Call<'_>) -> Result<ArrayRef> {
+    let (bags, arguments) = (call.lists(2)?, <(i32, i32)>::readers(call.args)?);
+    let ascending = call.option(0).is_some_and(|order| order.eq_ignore_ascii_case("asc"));
+    let mut keys_by_column = foldhash::HashMap::default();
+    for (_, column) in (0..call.rows).filter_map(|row| <(i32, i32)>::get(&arguments, row)) {
+        if let Entry::Vacant(entry) = keys_by_column.entry(column) {
+            let index = usize::try_from(column)
+                .map_err(|_| ValueError::new(format!("there is no column {column}")))?;
+            entry.insert(encode_keys(&[member(&bags.items, index)?], &[!ascending])?);
+        }
+    }
+    let chosen = select(&bags, |row, kept| {
+        let Some((count @ 1.., column)) = <(i32, i32)>::get(&arguments, row) else { return };
+        let (keys, start, count) = (&keys_by_column[&column], kept.len(), count as usize);
+        let order = |a: &usize, b: &usize| keys.get(*a).cmp(keys.get(*b)).then(a.cmp(b));
+        kept.extend(bags.range(row));
+        if count < kept.len() - start {
+            kept[start..].select_nth_unstable_by(count, order);
+            kept.truncate(start + count);
+        }
+        kept[start..].sort_unstable_by(order);
+    });
+    Ok(chosen?.into_bag())
+}
+
+fn extremal(call: &Call<'_>) -> Result<ArrayRef> {
+    let column = call.option(0).unwrap_or("1");
+    let index = column.parse::<usize>().ok().and_then(|column| column.checked_sub(1));
+    let index = index.ok_or_else(|| ValueError::new(format!("'{column}' is not a column counted from 1")))?;
+    let order = call.option(1).unwrap_or_default().trim().to_lowercase();
+    let least = ["min", "desc", "-", "small", "least"].iter().any(|word| order.starts_with(word));
+    let bags = call.lists(0)?;
+    let values = member(&bags.items, index)?;
+    let keys = encode_keys(std::slice::from_ref(&values), &[!least])?;
+    let best = bags
+        .ranges()
+        .map(|tuples| tuples.filter(|&tuple| values.is_valid(tuple)).min_by_key(|&tuple| keys.get(tuple)));
+    pick(&bags.items, best)
+}
+
+fn bag_to_string(call: &Call<'_>) -> Result<ArrayRef> {
+    let (bags, delimiters) = (call.lists(0)?, <&[u8]>::readers(&call.args[1..])?);
+    let (tuples, mut texts) = (Reader::new(&bags.items)?, Writer::new(call.rows));
+    for row in 0..call.rows {
+        texts.write(|out| {
+            let Some(delimiter) = <&[u8]>::get(&delimiters, row) else { return Ok(false) };
+            for (index, field) in bags.range(row).flat_map(|tuple| tuples.cell(tuple).items()).enumerate() {
+                out.extend_from_slice(if index == 0 { b"" } else { delimiter });
+                print::cell(if field.is_null() { Cell::Text(b"null") } else { field }, out);
+            }
+            Ok(bags.is_valid(row))
+        })?;
+    }
+    Ok(texts.into_text())
+}
