@@ -19,7 +19,8 @@ def prepare(assignment: Assignment) -> Callable[[], object]:
     def run() -> None:
         frames = [scan(table, assignment.data) for table in job.inputs]
         if job.shared:
-            frames = [job.shared.polars(*frames).cache()]
+            # Left lazy, even with cache(), it would be scanned again for each sink.
+            frames = [job.shared.polars(*frames).collect(engine=engine).lazy()]
         sinks = [
             sink(output.polars(*frames), folder / "part-0", job.format, ordered=job.ordered)
             for output, folder in zip(job.outputs, assignment.sql_by_folder, strict=True)
