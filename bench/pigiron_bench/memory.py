@@ -8,7 +8,7 @@ from .options import Budget, Options
 from .results import Result
 from .saved import save_results
 from .suite import run_jobs
-from .targets import TARGETS, Check
+from .targets import TARGETS, Check, size_obstacle
 
 
 def check_memory(options: Options, pigiron: Sequence[str], budget: Budget) -> Report:
@@ -27,17 +27,17 @@ def check_memory(options: Options, pigiron: Sequence[str], budget: Budget) -> Re
     header = ["job", "time", "rows", "peak memory", "over budget", *CHECK_HEADER[1:]]
     blocks = [
         f"{data.description} One run with a budget of {budget.text} ({megabytes(budget.size)}).",
-        table(header, [_row(result, budget) for result in results]),
+        table(header, [_row(result, budget, size_obstacle(data.size)) for result in results]),
     ]
     return Report(blocks, [problem for result in results for problem in result.problems])
 
 
-def _row(result: Result, budget: Budget) -> list[str]:
+def _row(result: Result, budget: Budget, obstacle: str) -> list[str]:
     entry = result.best("pigiron")
     if entry is None:
         rows, peak, ratio = ABSENT, ABSENT, None
     else:
         rows = "same as DuckDB's" if result.best("duckdb") else "not checked"
         peak, ratio = megabytes(entry.peak_bytes), entry.peak_bytes / budget.size
-    check = Check("at most", TARGETS["max_memory_ratio"], ratio)
+    check = Check("at most", TARGETS["max_memory_ratio"], ratio, obstacle)
     return [result.name, seconds(entry), rows, peak, *check_cells(check)]

@@ -101,13 +101,11 @@ def _agreement(results: Sequence[Result], options: Options) -> str:
 
 def _job_checks(results: Sequence[Result], options: Options) -> Iterator[tuple[str, Check]]:
     obstacle = "saved peer times" if options.peers_from else size_obstacle(options.size)
-    peer_missing = "" if all(result.has_every_peer for result in results) else "a peer is missing"
     job_missing = "" if len(results) == len(JOBS) else "some jobs were left out"
 
     for result in results:
         limit = _min_speedup(result.name)
-        missing = "" if result.has_every_peer else peer_missing
-        check = Check("at least", limit, result.speedup, obstacle or missing)
+        check = Check("at least", limit, result.speedup, obstacle or _peer_obstacle([result]))
         yield f"{result.name}: speed over the better peer", check
         for variant in result.variants:
             limit = TARGETS["max_variant_time_ratio"]
@@ -116,8 +114,12 @@ def _job_checks(results: Sequence[Result], options: Options) -> Iterator[tuple[s
 
     limit = TARGETS["min_geometric_mean_speedup"]
     mean = geometric_mean_speedup(results)
-    check = Check("at least", limit, mean, obstacle or peer_missing or job_missing)
+    check = Check("at least", limit, mean, obstacle or _peer_obstacle(results) or job_missing)
     yield "geometric mean of speed over the better peer", check
+
+
+def _peer_obstacle(results: Sequence[Result]) -> str:
+    return "" if all(result.has_every_peer for result in results) else "a peer is missing"
 
 
 def _min_speedup(job: str) -> float:
