@@ -15,6 +15,7 @@ mod batch;
 mod config;
 mod error;
 mod eval;
+mod in_memory;
 mod job;
 mod keys;
 mod lower;
@@ -27,6 +28,7 @@ mod sources;
 mod spill;
 
 pub use error::{EngineError, Result};
+pub use in_memory::InMemory;
 pub use job::Cancel;
 pub use report::{Advice, ConversionFailures, Findings, Written};
 pub use run::{BatchReport, Store, dump, explain, store};

@@ -14,7 +14,7 @@ use crate::error::{Blame, EngineError, Result};
 use crate::job::{Cancel, Job};
 use crate::lower::{self, Delivered, Destination, Output, Phase};
 use crate::report::{Findings, Written};
-use crate::spill::read_each;
+use crate::spill::{Parcel, read_each};
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -86,14 +86,9 @@ pub fn dump(
     cancel: &Cancel,
     out: &mut dyn Write,
 ) -> Result<Findings> {
-    let (origin, ragged) = (&plan[relation].origin, plan[relation].shape.fields().is_none());
+    let ragged = plan[relation].shape.fields().is_none();
     let (plan, root) = rewrite::in_key_order(plan, relation);
-    let Attempt { mut delivered, job, .. } = attempt(&plan, &[root], properties, cancel, |_, relation| {
-        Ok((Output { relation, origin: origin.clone(), destination: Destination::Caller }, ()))
-    })?;
-    let Delivered::Rows(parcels) = delivered.remove(0)? else {
-        return Err(EngineError::internal("a DUMP wrote files"));
-    };
+    let (parcels, job) = rows_of(&plan, root, properties, cancel)?;
     let (writer, mut text) = (RowWriter::dump(), Vec::new());
     for batch in read_each(parcels) {
         job.check_cancelled()?;
@@ -105,6 +100,21 @@ pub fn dump(
         }
     }
     Ok(findings(&job))
+}
+
+pub fn rows_of(
+    plan: &Plan,
+    root: RelationId,
+    properties: &Properties,
+    cancel: &Cancel,
+) -> Result<(Vec<Parcel>, Arc<Job>)> {
+    let Attempt { mut delivered, job, .. } = attempt(plan, &[root], properties, cancel, |_, relation| {
+        Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
+    })?;
+    match delivered.remove(0)? {
+        Delivered::Rows(parcels) => Ok((parcels, job)),
+        Delivered::Files(_) => Err(EngineError::internal("rows were written to files")),
+    }
 }
 
 /// The plan that would compute these relations together. Each has a label, such as `STORE INTO 'out'`.

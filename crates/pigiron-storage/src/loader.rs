@@ -84,6 +84,10 @@ const FORMATS: [(&str, Format); 4] = [
     ("ParquetStorer", Format::ParquetStorer),
 ];
 
+/// Pig's other built-in storage functions, which are no misspelling of ours.
+const PLANNED: [&str; 6] =
+    ["AvroStorage", "BinStorage", "JsonLoader", "JsonStorage", "OrcStorage", "TrevniStorage"];
+
 impl Format {
     pub(crate) fn named(name: &str) -> Result<Format> {
         let packages = ["org.apache.pig.builtin.", "org.apache.parquet.pig.", "parquet.pig."];
@@ -92,7 +96,7 @@ impl Format {
             return Ok(*format);
         }
         let known = FORMATS.map(|(name, _)| name);
-        match nearest(short, known) {
+        match nearest(short, known).filter(|_| !PLANNED.contains(&short)) {
             Some(near) => invalid(format!("there is no storage function {name}; did you mean {near}?")),
             None => invalid(format!(
                 "the storage function {name} is not supported yet; these are: {}",
