@@ -13,7 +13,7 @@ use pigiron_syntax::ast::{self, ExprKind};
 use pigiron_types::{Field, Shape, Type};
 
 use super::Table;
-use super::builder::{Builder, Problem, Result, Site, is_volatile};
+use super::builder::{Builder, Problem, Result, Site};
 use super::coercion::{content_of, described};
 use super::names::{Local, Meaning, Outer, Scope};
 use super::value::{Value, project, tuple};
@@ -42,7 +42,7 @@ impl Builder<'_> {
         }
         let generated = self.generate(&block.items, Scope { locals: &locals, ..scope })?;
         let prepared = self.steps(site, input.id, generated.preparation);
-        let unpadded = generated.unpadded.filter(|(step, _)| !is_volatile(step));
+        let unpadded = generated.unpadded.filter(|(step, _)| !step.exprs().any(Expr::is_volatile));
         Ok(Table {
             id: self.steps(site, prepared, [generated.projection]),
             alias: site.alias.clone(),
@@ -52,7 +52,7 @@ impl Builder<'_> {
     }
 
     fn meaning<'b>(&mut self, name: &ast::Name, local: &'b ast::Local, scope: Scope) -> Result<Meaning<'b>> {
-        let bag = match local {
+        let mut bag = match local {
             ast::Local::Value(expr) => match self.projection(expr, scope) {
                 Some(bag) => bag,
                 None => return Ok(Meaning::Substituted(expr)),
@@ -72,6 +72,9 @@ impl Builder<'_> {
                 self.bag_input(input, scope)?.apply(Step::Limit(count))
             }
         };
+        if let (Some(tuples), Type::Bag(_, name)) = (tuple_name(&bag), &mut bag.ty) {
+            *name = Some(tuples);
+        }
         Ok(Meaning::Bag(Value::named(bag, Some(name.written.clone()))))
     }
 
@@ -190,6 +193,15 @@ fn or_empty(bag: Expr) -> Expr {
     }
     let ty = bag.ty.clone();
     bag.then(ExprOp::OrEmpty, ty)
+}
+
+/// What the schema of the bag that nested operators start from calls its tuples.
+fn tuple_name(bag: &Expr) -> Option<Arc<str>> {
+    match (&bag.op, &bag.ty) {
+        (ExprOp::Nested(_) | ExprOp::NestedCross | ExprOp::OrEmpty, _) => tuple_name(bag.args.first()?),
+        (_, Type::Bag(_, name)) => name.clone().filter(|name| !name.is_empty()),
+        _ => None,
+    }
 }
 
 /// `sales` for `sales.item`.

@@ -107,7 +107,9 @@ impl<'a> Builder<'a> {
 
     /// A second use of an expression. Copies of copies would otherwise grow without bound.
     pub fn copy(&mut self, expr: &Expr, span: Span) -> Result<Expr> {
-        self.grow(size(expr), span)?;
+        let mut size = 0;
+        expr.visit(&mut |_| size += 1);
+        self.grow(size, span)?;
         Ok(expr.clone())
     }
 
@@ -129,36 +131,6 @@ impl<'a> Builder<'a> {
         self.depth -= levels;
         result
     }
-}
-
-fn size(expr: &Expr) -> usize {
-    let inside = match &expr.op {
-        crate::ExprOp::Nested(step) => step_expressions(step).map(size).sum(),
-        _ => 0,
-    };
-    1 + inside + expr.args.iter().map(size).sum::<usize>()
-}
-
-pub(super) fn is_volatile(step: &Step) -> bool {
-    fn volatile(expr: &Expr) -> bool {
-        let itself = match &expr.op {
-            crate::ExprOp::Call(call) => call.volatile,
-            crate::ExprOp::Nested(step) => is_volatile(step),
-            _ => false,
-        };
-        itself || expr.args.iter().any(volatile)
-    }
-    step_expressions(step).any(volatile)
-}
-
-fn step_expressions(step: &Step) -> impl Iterator<Item = &Expr> {
-    let (exprs, keys): (&[Expr], &[crate::SortKey]) = match step {
-        Step::Filter(expr) | Step::Limit(expr) => (std::slice::from_ref(expr), &[]),
-        Step::Project(exprs) => (exprs, &[]),
-        Step::Order(keys) => (&[], keys),
-        Step::Unnest(_) | Step::Distinct => (&[], &[]),
-    };
-    exprs.iter().chain(keys.iter().map(|key| &key.expr))
 }
 
 /// Refuses a schema that statement after statement has nested or doubled past all use.

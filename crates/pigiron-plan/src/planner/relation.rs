@@ -7,7 +7,7 @@ use pigiron_syntax::{Diagnostic, Span};
 use pigiron_types::{Comparison, Field, Literal, Shape, Type};
 
 use super::Table;
-use super::builder::{Builder, Problem, Result, Site, is_volatile};
+use super::builder::{Builder, Problem, Result, Site};
 use super::coercion::described;
 use super::expression::{junction, not, unwrapped};
 use super::generate::apply;
@@ -83,7 +83,7 @@ impl Builder<'_> {
     }
 
     fn keep(&mut self, site: &Site, input: &Table, step: Step) -> Table {
-        let unpadded = input.unpadded.filter(|_| !is_volatile(&step));
+        let unpadded = input.unpadded.filter(|_| !step.exprs().any(Expr::is_volatile));
         let mut apply = |id: RelationId, step: Step| self.add(site, Op::Step(id, step), self.shape(id));
         let unpadded = unpadded.map(|id| apply(id, step.clone()));
         Table { unpadded, ..site.table(apply(input.id, step)) }
