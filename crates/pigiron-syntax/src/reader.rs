@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use crate::ast::{Command, Statement, StatementKind};
+use crate::ast::{Command, Name, Statement, StatementKind};
 use crate::limits::{MAX_EXPANSION_DEPTH, MAX_MACRO_CALLS};
 use crate::macros::{MacroCall, Mask};
 use crate::parser::{Parsed, Parser};
@@ -55,6 +55,8 @@ pub struct Script {
     open: Vec<Open>,
     /// One for each open macro body, outermost first.
     masks: Vec<Mask>,
+    /// The private aliases in the last statement.
+    renamed: Vec<Name>,
 }
 
 #[derive(Debug)]
@@ -72,7 +74,12 @@ impl Reader {
 
     pub fn open(&mut self, file: &File, host: &mut dyn Host) -> Result<Script> {
         let substituted = self.substitute_file(file, host)?;
-        Ok(Script { substituted, open: vec![Open { rest: substituted, is_macro: false }], masks: Vec::new() })
+        Ok(Script {
+            substituted,
+            open: vec![Open { rest: substituted, is_macro: false }],
+            masks: Vec::new(),
+            renamed: Vec::new(),
+        })
     }
 
     /// The next statement, or `None` at the end of the script.
@@ -81,7 +88,7 @@ impl Reader {
             let (text, in_macro) = (self.sources.whole(open.rest), open.is_macro);
             let mut parser = Parser::new(&text, open.rest, &mut script.masks, self.sources.lossy);
             let parsed = parser.statement()?;
-            open.rest = parser.rest();
+            (open.rest, script.renamed) = (parser.rest(), parser.renamed);
             match parsed {
                 Parsed::End => {
                     script.open.pop();
@@ -104,6 +111,20 @@ impl Reader {
             }
         }
         Ok(None)
+    }
+
+    /// The rest of a script with its macro calls written out, or `None` if it has none.
+    pub fn expanded(&mut self, script: &mut Script, host: &mut dyn Host) -> Result<Option<String>> {
+        let (mut expanded, earlier_calls) = (String::new(), self.macro_calls);
+        while let Some(Statement { mut span, .. }) = self.next(script, host)? {
+            script.renamed.sort_by_key(|name| name.span.start);
+            for name in &script.renamed {
+                expanded.extend([self.sources.text(Span { end: name.span.start, ..span }), &name.text]);
+                span.start = name.span.end;
+            }
+            expanded.extend([self.sources.text(span), ";\n"]);
+        }
+        Ok((self.macro_calls > earlier_calls).then_some(expanded))
     }
 
     fn substitute_file(&mut self, file: &File, host: &mut dyn Host) -> Result<Span> {

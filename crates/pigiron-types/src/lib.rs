@@ -12,7 +12,7 @@ pub use literal::Literal;
 pub use operators::{Arithmetic, Comparison};
 pub use schema::{Field, Schema, Shape};
 pub use suggest::nearest;
-pub use types::{Content, Type};
+pub use types::{Content, MapValues, Type};
 
 /// Settings from `SET`, `-D` and properties files.
 pub type Properties = std::collections::BTreeMap<String, String>;

@@ -26,7 +26,40 @@ pub enum Type {
     /// The shape of the bag's tuples, and the name that a schema gave them (`{t: (...)}`).
     Bag(Shape, Option<Arc<str>>),
     /// The type of the values; keys are always text.
-    Map(Arc<Type>),
+    Map(MapValues),
+}
+
+/// Dereferences to the type of a map's values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MapValues {
+    ty: Arc<Type>,
+    /// The `v` of `map[v: long]`. It is empty in `map[bytearray]`, which unlike `map[]` has a schema.
+    label: Option<Arc<str>>,
+}
+
+impl MapValues {
+    pub fn has_schema(&self) -> bool {
+        !self.is_bytearray() || self.label.is_some()
+    }
+
+    /// A map that is declared as this one, with other values.
+    pub fn retyped(&self, values: Type) -> Type {
+        Type::labelled_map(values, self.label.clone())
+    }
+}
+
+impl std::ops::Deref for MapValues {
+    type Target = Type;
+
+    fn deref(&self) -> &Type {
+        &self.ty
+    }
+}
+
+impl AsRef<Type> for MapValues {
+    fn as_ref(&self) -> &Type {
+        self
+    }
 }
 
 /// What a `bytearray` may hold.
@@ -56,7 +89,11 @@ impl Type {
     }
 
     pub fn map(values: Type) -> Type {
-        Type::Map(Arc::new(values))
+        Type::labelled_map(values, None)
+    }
+
+    pub fn labelled_map(values: Type, label: Option<Arc<str>>) -> Type {
+        Type::Map(MapValues { ty: Arc::new(values), label })
     }
 
     pub fn is_bytearray(&self) -> bool {
@@ -120,8 +157,11 @@ impl fmt::Display for Type {
             Type::Bag(Shape::Ragged(_), Some(name)) if name.is_empty() => f.write_str("{}"),
             Type::Bag(shape, Some(name)) if !name.is_empty() => write!(f, "{{{name}: ({shape})}}"),
             Type::Bag(shape, _) => write!(f, "{{({shape})}}"),
-            Type::Map(values) if values.is_bytearray() => f.write_str("map[]"),
-            Type::Map(values) => write!(f, "map[{values}]"),
+            Type::Map(values) if !values.has_schema() => f.write_str("map[]"),
+            Type::Map(MapValues { ty, label: Some(label) }) if !label.is_empty() => {
+                write!(f, "map[{label}: {ty}]")
+            }
+            Type::Map(MapValues { ty, .. }) => write!(f, "map[{ty}]"),
             _ => f.write_str(self.keyword()),
         }
     }

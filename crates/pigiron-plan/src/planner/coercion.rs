@@ -32,7 +32,7 @@ fn holding(ty: &Type, content: Content) -> Type {
         Type::Bytes => Type::Any,
         Type::Tuple(inner) => Type::Tuple(shape(inner)),
         Type::Bag(inner, name) => Type::Bag(shape(inner), name.clone()),
-        Type::Map(values) => Type::map(holding(values, content)),
+        Type::Map(values) => values.retyped(holding(values, content)),
         _ => ty.clone(),
     }
 }
@@ -63,19 +63,30 @@ pub(super) fn compared(a: &Type, b: &Type) -> Option<Type> {
     promoted(a, b).or_else(|| without_schema(a, b))
 }
 
-/// For the branches of a choice. The first one decides the names, and whether there is a schema.
+/// For the branches of a choice. Inside tuples, bags and maps nothing is promoted: the first
+/// branch decides the schema, and the other must agree wherever both have a type.
 pub(super) fn chosen(a: &Type, b: &Type) -> Option<Type> {
+    fn inner(a: &Type, b: &Type) -> Option<Type> {
+        match (a, b) {
+            (Type::Bytes | Type::Any, _) => Some(content_of(a).max(content_of(b)).ty()),
+            _ => chosen(a, b).filter(|_| b.is_bytearray() || a.keyword() == b.keyword()),
+        }
+    }
     let shape = |a: &Shape, b: &Shape| match (a, b) {
-        (Shape::Known(_), Shape::Known(_)) => pairwise(a, b, chosen),
+        (Shape::Known(_), Shape::Known(fields)) => pairwise(a, &without_names(fields), inner),
         (Shape::Known(_), Shape::Ragged(content)) => pairwise(a, a, |ty, _| Some(holding(ty, *content))),
         (Shape::Ragged(first), _) => Some(Shape::Ragged(content(b).max(*first))),
     };
     match (a, b) {
         (Type::Tuple(a), Type::Tuple(b)) => shape(a, b).map(Type::Tuple),
         (Type::Bag(a, name), Type::Bag(b, _)) => Some(Type::Bag(shape(a, b)?, name.clone())),
-        (Type::Map(a), Type::Map(b)) if !a.is_bytearray() => chosen(a, b).map(Type::map),
-        _ => compared(a, b),
+        (Type::Map(a), Type::Map(b)) => inner(a, b).map(|values| a.retyped(values)),
+        _ => promoted(a, b),
     }
+}
+
+fn without_names(fields: &[Field]) -> Shape {
+    Shape::unnamed(fields.iter().map(|field| field.ty.clone()))
 }
 
 /// For a column of UNION. An inner schema survives only if both sides agree on its types.
@@ -88,8 +99,8 @@ pub(super) fn united(a: &Type, b: &Type) -> Option<Type> {
             (Type::Bag(a @ Shape::Known(_), name), Type::Bag(b @ Shape::Known(_), other)) => {
                 Some(Type::Bag(pairwise(a, b, agreed)?, name.clone().or_else(|| other.clone())))
             }
-            (Type::Map(a), Type::Map(b)) if !a.is_bytearray() && !b.is_bytearray() => {
-                agreed(a, b).map(Type::map)
+            (Type::Map(a), Type::Map(b)) if a.has_schema() && b.has_schema() => {
+                agreed(a, b).map(|values| a.retyped(values))
             }
             _ => compared(a, b).filter(|_| a.keyword() == b.keyword()),
         }
@@ -122,8 +133,7 @@ pub(super) fn converted(actual: &Type, wanted: &Type, written: Written) -> Optio
         (_, Shape::Ragged(_)) => Some(Shape::Ragged(content(actual))),
         (Shape::Ragged(content), _) => pairwise(wanted, wanted, |ty, _| Some(holding(ty, *content))),
         (Shape::Known(fields), _) => {
-            let unnamed = Shape::unnamed(fields.iter().map(|field| field.ty.clone()));
-            pairwise(wanted, &unnamed, |wanted, actual| converted(actual, wanted, written))
+            pairwise(wanted, &without_names(fields), |wanted, actual| converted(actual, wanted, written))
         }
     };
     match (actual, wanted) {
@@ -135,7 +145,10 @@ pub(super) fn converted(actual: &Type, wanted: &Type, written: Written) -> Optio
             let kept = old.clone().filter(|_| written == Written::As);
             Some(Type::Bag(shape(actual, wanted)?, new.clone().or(kept)))
         }
-        (Type::Map(actual), Type::Map(wanted)) => converted(actual, wanted, written).map(Type::map),
+        (Type::Map(actual), Type::Map(wanted)) => {
+            let declared = if wanted.has_schema() || written == Written::Cast { wanted } else { actual };
+            converted(actual, wanted, written).map(|values| declared.retyped(values))
+        }
         (Type::Boolean, Type::DateTime) | (Type::DateTime, Type::Boolean) => None,
         _ => (!actual.is_complex() && !wanted.is_complex()).then(|| wanted.clone()),
     }

@@ -6,7 +6,7 @@ use pigiron_types::{Content, FunctionRef, Shape, Type};
 
 use super::block::nested;
 use super::builder::{Builder, Problem, Result};
-use super::coercion::{chosen, content_of, described, pairwise};
+use super::coercion::{content_of, described, pairwise, united};
 use super::names::Scope;
 use super::value::{Value, project, text, tuple};
 use crate::{Expr, ExprOp};
@@ -19,7 +19,7 @@ impl Builder<'_> {
 
     pub fn bag(&mut self, items: &[ast::Expr], span: Span, scope: Scope) -> Result<Expr> {
         if items.is_empty() {
-            let ty = Type::bag(Shape::Ragged(Content::Raw));
+            let ty = Type::undeclared_bag(Content::Raw);
             return Ok(Expr::null(ty.clone()).then(ExprOp::OrEmpty, ty));
         }
         let values = self.values(items, scope)?;
@@ -33,7 +33,7 @@ impl Builder<'_> {
             return self.builtin("TOBAG", values, span);
         };
         // The tuples of a constant share one schema if they have one width.
-        let column = |a: &Type, b: &Type| chosen(a, b).or(Some(Type::Any));
+        let column = |a: &Type, b: &Type| united(a, b).or(Some(Type::Any));
         let shared = rest.iter().try_fold((*first).clone(), |shape, next| pairwise(&shape, next, column));
         let shape = shared.unwrap_or(Shape::Ragged(Content::Any));
         let tuples = values.into_iter().map(|value| value.cast(Type::Tuple(shape.clone()))).collect();

@@ -179,8 +179,10 @@ impl Builder<'_> {
             spread: value.spread,
         };
         let arguments: Vec<_> = values.iter().map(argument).collect();
-        let binding = (self.resolver.function(function, &arguments))
-            .map_err(|error| Problem::deferred(Diagnostic::from_binding(span, error)))?;
+        let binding = self.resolver.function(function, &arguments).map_err(|error| Problem {
+            diagnostic: Diagnostic::from_binding(span, error),
+            deferred: self.resolver.has_function(&function.name),
+        })?;
         let call = Call {
             function: binding.function,
             spread: (0..values.len()).filter(|at| values[*at].spread).collect(),

@@ -10,7 +10,7 @@ use pigiron_types::{Content, Field, Shape, Type};
 use super::builder::{Builder, Problem, Result, check_shape};
 use super::coercion::{Written, converted};
 use super::expression::cannot_convert;
-use super::names::Scope;
+use super::names::{Scope, merged_name};
 use super::value::{Value, as_columns, concatenate, project, tuple};
 use crate::{Expr, ExprOp, Step};
 
@@ -108,7 +108,7 @@ impl Builder<'_> {
         } else {
             self.leading_members(&whole, &shape, fields.len(), span)?
         };
-        if matches!(&original.ty, Type::Map(values) if values.is_bytearray()) {
+        if matches!(&original.ty, Type::Map(values) if !values.has_schema()) {
             return Ok(Opened::Entry(members));
         }
         let prefix = original.name.as_deref().unwrap_or("null");
@@ -192,7 +192,7 @@ pub(super) fn apply(declared: &Declared, values: Vec<Value>) -> Result<Vec<Value
         });
     }
     let one = |(value, field): (Value, &Field)| match converted(value.ty(), &field.ty, Written::As) {
-        Some(ty) => Ok(Value { name: field.name.clone(), ..value }.cast(ty)),
+        Some(ty) => Ok(Value { name: merged_name(&field.name, &value.name), ..value }.cast(ty)),
         None => Err(cannot_convert(value.ty(), &field.ty, declared.span)),
     };
     values.into_iter().zip(declared.fields.iter()).map(one).collect()

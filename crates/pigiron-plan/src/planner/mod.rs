@@ -35,6 +35,8 @@ pub use builder::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_SIZE};
 
 /// What the planner needs to know about functions and files.
 pub trait Resolver {
+    fn has_function(&self, name: &str) -> bool;
+
     fn function(
         &self,
         function: &FunctionRef,

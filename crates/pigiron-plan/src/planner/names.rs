@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use pigiron_syntax::ast::{self, Column, ExprKind, Name};
 use pigiron_syntax::{Diagnostic, Span};
@@ -115,6 +116,14 @@ fn last_part(name: &str) -> &str {
 /// Whether `full` is `short` with prefixes.
 pub(super) fn has_suffix(full: &str, short: &str) -> bool {
     full.strip_suffix(short).is_some_and(|prefixes| prefixes.ends_with("::"))
+}
+
+/// The first name that there is, unless it is only the second with prefixes.
+pub(super) fn merged_name(first: &Option<Arc<str>>, second: &Option<Arc<str>>) -> Option<Arc<str>> {
+    match (first, second) {
+        (Some(long), Some(short)) if has_suffix(long, short) => second.clone(),
+        _ => first.clone().or_else(|| second.clone()),
+    }
 }
 
 impl Builder<'_> {

@@ -6,7 +6,7 @@ use pigiron_types::{Field, Schema, Shape};
 
 use super::builder::{Builder, Problem, Result, Site};
 use super::coercion::{content, described, united};
-use super::names::has_suffix;
+use super::names::{has_suffix, merged_name};
 use super::value::{Value, concatenate, project};
 use crate::{Expr, Op, RelationId, Step};
 
@@ -120,10 +120,7 @@ impl Builder<'_> {
 }
 
 fn merge(index: usize, column: &Field, field: &Field, span: Span) -> Result<Field> {
-    let name = match (&column.name, &field.name) {
-        (Some(long), Some(short)) if has_suffix(long, short) => Some(short.clone()),
-        (first, second) => first.clone().or_else(|| second.clone()),
-    };
+    let name = merged_name(&column.name, &field.name);
     match united(&column.ty, &field.ty) {
         Some(ty) => Ok(Field { name, ty }),
         None => {

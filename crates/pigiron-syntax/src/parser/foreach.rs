@@ -20,6 +20,7 @@ impl Parser<'_, '_> {
             self.expect(";")?;
         }
         let items = self.generate()?;
+        self.expect(";")?;
         while self.eat(";") {}
         self.expect("}")?;
         Ok(Block { locals, items })

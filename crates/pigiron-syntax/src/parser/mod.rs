@@ -27,6 +27,8 @@ pub(crate) struct Parser<'a, 'm> {
     taken: usize,
     depth: usize,
     masks: &'m mut [Mask],
+    /// The private aliases of macros that have been met, in any order.
+    pub renamed: Vec<Name>,
     /// See [`crate::Sources`].
     lossy: bool,
 }
@@ -34,7 +36,16 @@ pub(crate) struct Parser<'a, 'm> {
 impl<'a, 'm> Parser<'a, 'm> {
     pub fn new(text: &'a str, rest: Span, masks: &'m mut [Mask], lossy: bool) -> Self {
         let taken = rest.start as usize;
-        Parser { text, source: rest.source, token: lexer::token(text, taken), taken, depth: 0, masks, lossy }
+        Parser {
+            text,
+            source: rest.source,
+            token: lexer::token(text, taken),
+            taken,
+            depth: 0,
+            masks,
+            renamed: Vec::new(),
+            lossy,
+        }
     }
 
     /// The text that has not been parsed.
@@ -154,9 +165,9 @@ impl<'a, 'm> Parser<'a, 'm> {
     }
 
     /// A use of a name that may hold a macro's private aliases.
-    fn masked(&self, name: Name) -> Name {
+    fn masked(&mut self, name: Name) -> Name {
         let text = self.masks.iter().rev().fold(name.text, |text, mask| mask.apply(&text).into());
-        Name { text, ..name }
+        self.note_renaming(Name { text, ..name })
     }
 
     /// An alias that is being assigned.
@@ -164,6 +175,13 @@ impl<'a, 'm> Parser<'a, 'm> {
         for mask in self.masks.iter_mut().rev() {
             mask.declare(&name.text);
             name.text = mask.apply(&name.text).into();
+        }
+        self.note_renaming(name)
+    }
+
+    fn note_renaming(&mut self, name: Name) -> Name {
+        if name.text != name.written {
+            self.renamed.push(name.clone());
         }
         name
     }

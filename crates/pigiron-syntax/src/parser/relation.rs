@@ -82,17 +82,17 @@ impl Parser<'_, '_> {
             "LIMIT" => Operator::Limit(self.input()?, self.expression()?),
             "SAMPLE" => Operator::Sample(self.input()?, self.expression()?),
             "ORDER" => Operator::Order(self.input()?, self.order()?),
-            "RANK" => Operator::Rank {
-                input: self.input()?,
-                keys: self.clause("BY", |parser| parser.list(Self::sort_key))?.unwrap_or_default(),
-                dense: self.eat("DENSE"),
-            },
+            "RANK" => {
+                let input = self.input()?;
+                let keys = self.clause("BY", |parser| parser.list(Self::sort_key))?.unwrap_or_default();
+                Operator::Rank { input, dense: !keys.is_empty() && self.eat("DENSE"), keys }
+            }
             "GROUP" | "COGROUP" => {
                 Operator::Group { inputs: self.list(Self::group_input)?, strategy: self.strategy()? }
             }
             "JOIN" => self.join()?,
-            "CROSS" => Operator::Cross(self.list(Self::input)?),
-            "UNION" => Operator::Union { by_name: self.eat("ONSCHEMA"), inputs: self.list(Self::input)? },
+            "CROSS" => Operator::Cross(self.several_inputs()?),
+            "UNION" => Operator::Union { by_name: self.eat("ONSCHEMA"), inputs: self.several_inputs()? },
             "CUBE" => {
                 let input = self.input()?;
                 self.expect("BY")?;
@@ -101,6 +101,11 @@ impl Parser<'_, '_> {
             "STREAM" => self.stream()?,
             _ => self.native()?,
         })
+    }
+
+    fn several_inputs(&mut self) -> Result<Vec<Relation>> {
+        let inputs = self.list(Self::input)?;
+        if inputs.len() < 2 { Err(self.unexpected("`,` and a second input")) } else { Ok(inputs) }
     }
 
     fn load(&mut self) -> Result<Load> {

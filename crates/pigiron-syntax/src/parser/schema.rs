@@ -103,10 +103,13 @@ impl Parser<'_, '_> {
 
     fn map_type(&mut self, invent_names: bool) -> Result<Type> {
         self.expect("[")?;
-        self.label();
-        let values = if self.at("]") { Type::Bytes } else { self.data_type(invent_names)? };
+        if self.eat("]") {
+            return Ok(Type::map(Type::Bytes));
+        }
+        let (label, values) = (self.label(), self.data_type(invent_names)?);
         self.expect("]")?;
-        Ok(Type::map(values))
+        let label = label.or_else(|| values.is_bytearray().then(Arc::default));
+        Ok(Type::labelled_map(values, label))
     }
 
     /// The `name:` before a bag's tuple or a map's value.

@@ -135,9 +135,15 @@ impl<'a> Parser<'a, '_> {
             }
             self.expect("IF")?;
             split.branches.push((alias, self.expression()?));
-            if !self.eat(",") {
-                return Ok(split);
+            if self.eat(",") {
+                continue;
             }
+            if split.branches.len() == 1 {
+                return Err(self
+                    .unexpected("`,` and a second branch")
+                    .with_help("one condition is a FILTER"));
+            }
+            return Ok(split);
         }
     }
 

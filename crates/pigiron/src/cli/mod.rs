@@ -93,15 +93,8 @@ fn run_scripts(session: &mut Session, options: &Options, bootup: Option<PathBuf>
     let bootup =
         bootup.map(|path| read_file(&path)).transpose().map_err(|why| Cause::Environment.general(why))?;
     if options.action == Action::DryRun {
-        bootup.map(|bootup| session.substitute(&bootup)).transpose()?;
-        let Input::File(path) = &options.input else {
-            return Err(Cause::Usage.general("-dryrun needs a script in a file"));
-        };
-        let path = format!("{path}.substituted");
-        std::fs::write(&path, session.substitute(&script)?)
-            .map_err(|error| Cause::Environment.general(format!("cannot write {path}: {error}")))?;
-        log.info(&format!("wrote {path}"));
-        return Ok(());
+        bootup.map(|bootup| session.preprocess(&bootup)).transpose()?;
+        return dry_run(session, &options.input, &script, log);
     }
     bootup.iter().chain([&script]).try_for_each(|file| session.run(file))?;
     session.finish()?;
@@ -109,6 +102,20 @@ fn run_scripts(session: &mut Session, options: &Options, bootup: Option<PathBuf>
         log.info(&format!("{} syntax OK", script.name));
     }
     Ok(())
+}
+
+fn dry_run(session: &mut Session, input: &Input, script: &File, log: &Log) -> Result<()> {
+    let Input::File(path) = input else {
+        return Err(Cause::Usage.general("-dryrun needs a script in a file"));
+    };
+    let write = |extension: &str, text: String| {
+        let path = format!("{path}.{extension}");
+        (std::fs::write(&path, text).map(|()| log.info(&format!("wrote {path}"))))
+            .map_err(|error| Cause::Environment.general(format!("cannot write {path}: {error}")))
+    };
+    let (substituted, expanded) = session.preprocess(script)?;
+    write("substituted", substituted)?;
+    expanded?.map_or(Ok(()), |expanded| write("expanded", expanded))
 }
 
 fn script(input: &Input) -> Result<File> {

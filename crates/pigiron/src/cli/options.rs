@@ -15,7 +15,7 @@ Options:
   -D KEY=VALUE              set a property
   -P, -propertyFile FILE    read properties from a file
   -c, -check                find the script's errors and run nothing
-  -r, -dryrun               write SCRIPT.substituted, with parameters filled in, and run nothing
+  -r, -dryrun               only write SCRIPT.substituted and, if it calls macros, SCRIPT.expanded
   -F, -stop_on_failure      stop at the first STORE that fails
   -t, -optimizer_off RULE   `All` runs the plan without its rewrites; Pig's other rules are accepted
   -x, -exectype MODE        local; Pig's other modes also run in this process

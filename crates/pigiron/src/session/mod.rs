@@ -108,10 +108,11 @@ impl<'a> Session<'a> {
             .map_err(|diagnostic| Cause::Environment.because(diagnostic))
     }
 
-    /// The script with its parameters filled in.
-    pub fn substitute(&mut self, file: &File) -> Result<String> {
-        let script = self.open(file)?;
-        Ok(self.reader.sources.text(script.substituted).to_owned())
+    /// The script with its parameters filled in, and also its macro calls if it has any.
+    pub fn preprocess(&mut self, file: &File) -> Result<(String, Result<Option<String>>)> {
+        let mut script = self.open(file)?;
+        let substituted = self.reader.sources.text(script.substituted).to_owned();
+        Ok((substituted, self.reader.expanded(&mut script, &mut self.world).map_err(Into::into)))
     }
 
     /// Runs a script's statements. Its last STOREs wait for [`Session::finish`] or another barrier.

@@ -108,6 +108,10 @@ impl Host for World {
 }
 
 impl Resolver for World {
+    fn has_function(&self, name: &str) -> bool {
+        pigiron_functions::is_known(name)
+    }
+
     fn function(&self, function: &FunctionRef, arguments: &[Argument]) -> Result<Binding, BindError> {
         pigiron_functions::bind(function, arguments, &parse_schema)
     }

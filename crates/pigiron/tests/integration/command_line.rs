@@ -16,6 +16,7 @@ tests![
     default_files_are_read,
     a_closed_pipe_is_not_an_error,
     explain_runs_nothing,
+    dryrun_writes_out_macro_calls,
     scripts_past_a_limit_get_an_error,
     scripts_at_the_limits_run,
     file_commands_refuse_to_lose_data,
@@ -129,6 +130,14 @@ fn explain_runs_nothing() {
     let plan = sandbox.run(&["-e", "explain -param out=result -script job.pig"]).success();
     assert!(plan.contains("a.txt") && plan.contains("result"), "{plan}");
     assert!(sandbox.path("a.txt").exists() && !sandbox.path("result").exists());
+}
+
+fn dryrun_writes_out_macro_calls() {
+    let sandbox = Sandbox::new();
+    sandbox.file("job.pig", "DEFINE m(r) RETURNS o { g = GROUP $r ALL; $o = LIMIT g $n; } b = m(a); DUMP b");
+    sandbox.run(&["-dryrun", "-p", "n=2", "job.pig"]).success();
+    let expanded = std::fs::read_to_string(sandbox.path("job.pig.expanded")).unwrap();
+    assert_eq!(expanded, "macro_m_g_0 = GROUP a ALL;\nb = LIMIT macro_m_g_0 2;\nDUMP b;\n");
 }
 
 fn scripts_past_a_limit_get_an_error() {
