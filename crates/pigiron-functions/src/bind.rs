@@ -2,7 +2,7 @@
 
 use pigiron_types::{Argument, BindError, Binding, Field, FunctionRef, Shape, Type, nearest};
 
-use crate::catalog::{CATALOG, Function, Typing, class_name, short_name};
+use crate::catalog::{CATALOG, Form, Function, Typing, class_name, short_name};
 use crate::signature::simple_type;
 
 /// Pig's ways of calling into other Java code.
@@ -69,7 +69,12 @@ pub(crate) fn typed(
     call: &Typing<'_>,
 ) -> Result<(Vec<Type>, Field), BindError> {
     let given: Vec<_> = call.types().cloned().collect();
-    let (form, parameters) = function.resolve(&given).ok_or_else(|| mismatch(function, name, &given))?;
+    // SUM needs a bag of one column, where a typed name such as LongSum takes the first of several.
+    let has_columns =
+        given.iter().any(|ty| matches!(ty, Type::Bag(Shape::Known(fields), _) if fields.len() > 1));
+    let too_wide = |form: &Form| has_columns && form.signature.0.starts_with('{') && name == function.name();
+    let resolved = function.resolve(&given).filter(|(form, _)| !too_wide(form));
+    let (form, parameters) = resolved.ok_or_else(|| mismatch(function, name, &given))?;
     let Some(typer) = &form.typer else {
         return Ok((parameters, Field::unnamed(simple_type(form.signature.result()).unwrap_or(Type::Any))));
     };

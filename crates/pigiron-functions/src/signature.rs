@@ -1,7 +1,7 @@
 //! Signatures, written as the reference shows them: `text: chararray, start: int = 0 -> int`.
 //!
 //! Besides Pig's simple types a parameter may be `any`, `tuple`, `bag`, `map`, or `{int}` for a bag
-//! of one such column. `...` after the last lets it repeat.
+//! whose first column is such. `...` after the last lets it repeat.
 
 use pigiron_types::{Content, Field, Literal, Shape, Type};
 
@@ -120,9 +120,10 @@ fn fit_one(wanted: &str, given: &Type) -> Option<(Type, u32)> {
 fn fit_column(wanted: &str, given: &Type) -> Option<(Type, u32)> {
     let (bag, cost) = fit_one("bag", given)?;
     let Type::Bag(Shape::Known(fields), name) = &bag else { return Some((bag, cost + BYTEARRAY_COST)) };
-    let [field] = &fields[..] else { return None };
-    let (ty, cost) = fit_one(wanted, &field.ty)?;
-    Some((Type::Bag(Shape::of([Field { ty, ..field.clone() }]), name.clone()), cost))
+    let (first, others) = fields.split_first()?;
+    let (ty, cost) = fit_one(wanted, &first.ty)?;
+    let fields = [Field { ty, ..first.clone() }].into_iter().chain(others.iter().cloned());
+    Some((Type::Bag(Shape::of(fields), name.clone()), cost))
 }
 
 /// What a bytearray must be able to hold to take values of all these types.

@@ -44,6 +44,27 @@ pub fn boolean(text: &[u8]) -> Option<bool> {
     }
 }
 
+/// Up to eight digits with at most one point among them, as the first `length` bytes of a word that is
+/// otherwise zero: the digits as a number, and how many follow the point. It has no loop to mispredict.
+#[inline(always)]
+pub(crate) fn short_decimal(word: u64, length: usize) -> Option<(u32, usize)> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let points = word ^ (ONES * b'.' as u64);
+    let point = (points.wrapping_sub(ONES) & !points & (ONES * 0x80)).trailing_zeros() as usize / 8;
+    let before = 1u64.unbounded_shl(8 * point as u32).wrapping_sub(1);
+    let count = length.wrapping_sub(usize::from(point < 8));
+    if length > 8 || !(1..=8).contains(&count) {
+        return None;
+    }
+    let digits = ((word & before | word >> 8 & !before) ^ (ONES * b'0' as u64)) << (64 - 8 * count);
+    if (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) != 0 {
+        return None;
+    }
+    let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000).wrapping_add(fours >> 32) as u32, count.saturating_sub(point)))
+}
+
 #[inline]
 fn plain_integer(text: &[u8]) -> Option<i64> {
     let (negative, digits) = split_sign(text);

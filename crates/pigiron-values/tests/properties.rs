@@ -169,6 +169,15 @@ proptest! {
     }
 
     #[test]
+    fn casts_of_short_numbers_agree_with_the_general_rules(texts in vec("[0-9]{0,9}[-./:e\0]?[0-9]{0,5}", 50)) {
+        let bytes: ArrayRef = Arc::new(BinaryViewArray::from_iter_values(&texts));
+        let as_type = |ty| printed(&cast(&bytes, &ty, &Settings::default()).unwrap().array);
+        let each = |parse: fn(&[u8]) -> Option<Value>| texts.iter().map(|text| parse(text.as_bytes()).unwrap_or_default().to_string()).collect::<Vec<_>>();
+        prop_assert_eq!(as_type(Type::Int), each(|text| parse::int(text).map(Value::Int)));
+        prop_assert_eq!(as_type(Type::Double), each(|text| parse::double(text).map(Value::Double)));
+    }
+
+    #[test]
     fn the_calendar_agrees_with_chrono(days in -90_000_000..90_000_000i64) {
         use chrono::Datelike;
         let (ours, theirs) = (Date::from_days(days), chrono::DateTime::from_timestamp(days * 86_400, 0).unwrap());

@@ -3,6 +3,7 @@
 use arrow::array::ArrayRef;
 use pigiron_values::{Result, member, pig_type, with_nulls};
 
+use super::sizes::size;
 use crate::accumulators::{count, extreme, spread, total};
 use crate::call::Call;
 use crate::catalog::{Catalog, Function, NewAccumulator};
@@ -26,7 +27,8 @@ pub(super) fn declare(catalog: &mut Catalog) {
     catalog
         .add("COUNT_STAR", "The number of tuples.")
         .example("COUNT_STAR({(1), (null), (3)})", "3")
-        .folds(&["bag -> long"], |_| count(true));
+        .form("bag -> long", size)
+        .accumulator = Some(|_| count(true));
     catalog
         .add(
             "SUM IntSum LongSum FloatSum DoubleSum BigIntegerSum BigDecimalSum",
@@ -97,8 +99,14 @@ impl Function {
 fn fold_bags(call: &Call<'_>, new: NewAccumulator) -> Result<ArrayRef> {
     let bags = call.lists(0)?;
     let values = member(&bags.items, 0)?;
-    let mut groups = Vec::with_capacity(values.len());
-    bags.ranges().enumerate().for_each(|(row, tuples)| groups.resize(tuples.end, row as u32));
+    // A tuple's group is the number of bags that end at or before it. No branch depends on a bag's size.
+    let (mut groups, mut ended) = (vec![0u32; values.len() + 1], 0);
+    bags.offsets[1..].iter().for_each(|&end| groups[end] += 1);
+    groups.pop();
+    for group in &mut groups {
+        ended += *group;
+        *group = ended;
+    }
     let mut accumulator = new(&pig_type(values.data_type()));
     accumulator.update(&values, &groups, call.rows)?;
     with_nulls(&accumulator.finish(call.rows)?, bags.nulls.as_ref())

@@ -173,7 +173,14 @@ fn map_type(types: &[&Type]) -> Result<Field, BindError> {
         return Err(BindError::new(format!("needs text as keys, not {}", key.keyword()))
             .with_help("write (chararray) before the key"));
     }
-    Ok(Field::unnamed(Type::map(common_type(types.iter().copied().skip(1).step_by(2)))))
+    let without_schema = |ty: &&Type| match ty {
+        Type::Tuple(_) => Type::Tuple(Shape::Ragged(Content::Any)),
+        Type::Bag(..) => Type::undeclared_bag(Content::Any),
+        Type::Map(_) => Type::map(Type::Any),
+        simple => Type::clone(simple),
+    };
+    let values: Vec<_> = types.iter().skip(1).step_by(2).map(without_schema).collect();
+    Ok(Field::unnamed(Type::map(common_type(values.iter()))))
 }
 
 fn map_of_bag(call: &Call<'_>) -> Result<ArrayRef> {

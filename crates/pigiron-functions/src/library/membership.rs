@@ -24,7 +24,7 @@ pub(super) fn declare(catalog: &mut Catalog) {
             ".string.HashFNV .string.HashFNV1 .string.HashFNV2",
             "Piggybank's variant of the 32-bit FNV-1 hash, never negative, and below `modulus` if that is positive.",
         )
-        .example("HashFNV('a', 100)", "0")
+        .example("HashFNV('a', 100)", "68")
         .form("chararray, modulus: int = 0 -> long", |call| {
             call.map::<(&[u8], i32), _>(|(text, modulus)| {
                 let step = |hash: i32, &byte: &u8| hash.wrapping_mul(0x0100_0193) ^ i32::from(byte as i8);

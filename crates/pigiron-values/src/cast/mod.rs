@@ -15,6 +15,7 @@ use arrow::compute::interleave;
 use arrow::datatypes::DataType;
 use pigiron_types::{Shape, Type};
 
+use crate::any::tag;
 use crate::{
     AnyBuilder, BytesBuilder, Lists, Reader, Result, Settings, Views, arrow_type, bytes_to_text, member,
     pick, tuple_array,
@@ -59,6 +60,20 @@ pub fn cast(array: &ArrayRef, to: &Type, settings: &Settings) -> Result<Converte
     let converted = match (array.data_type(), to) {
         (from, _) if *from == target => Arc::clone(array),
         _ if array.null_count() == array.len() => new_null_array(&target, array.len()),
+        (DataType::Utf8View | DataType::BinaryView, Type::Any) => {
+            let tag = if array.data_type() == &DataType::Utf8View { tag::TEXT } else { tag::BYTES };
+            let (views, mut any) = (Views::of(array)?, AnyBuilder::new(array.len()));
+            let nulls = array.nulls();
+            for row in 0..array.len() {
+                any.push_with(|out| {
+                    if nulls.is_none_or(|nulls| nulls.is_valid(row)) {
+                        out.push(tag);
+                        views.append_to(row, out);
+                    }
+                });
+            }
+            any.finish()
+        }
         (_, Type::Any) => {
             let (reader, mut any) = (Reader::new(array)?, AnyBuilder::new(array.len()));
             (0..array.len()).for_each(|row| any.push(reader.cell(row)));

@@ -81,17 +81,30 @@ fn from_decimals(values: impl ExactSizeIterator<Item = Option<BigDecimal>>, to: 
 fn from_text(array: &ArrayRef, to: &Type, settings: &Settings) -> Result<ArrayRef> {
     let views = Views::of(array)?;
     let texts = (0..array.len()).map(|row| array.is_valid(row).then(|| views.get(row)));
+    let short = |row| parse::short_decimal((views.view(row) >> 32) as u64, views.view(row) as u32 as usize);
+    let whole = |row| short(row).filter(|(_, places)| *places == 0).map(|(digits, _)| digits);
     Ok(match to {
-        Type::Int => parsed::<Int32Type>(array, views, to, parse::int),
-        Type::Long if array.data_type() == &DataType::BinaryView => {
-            parsed::<Int64Type>(array, views, to, parse::long)
+        Type::Int => parsed::<Int32Type>(array, to, |row| {
+            whole(row).map(|number| number as i32).or_else(|| parse::int(views.get(row)))
+        }),
+        Type::Long => {
+            let general =
+                if array.data_type() == &DataType::BinaryView { parse::long } else { parse::unsuffixed_long };
+            parsed::<Int64Type>(array, to, |row| {
+                whole(row).map(i64::from).or_else(|| general(views.get(row)))
+            })
         }
-        Type::Long => parsed::<Int64Type>(array, views, to, parse::unsuffixed_long),
-        Type::Float => parsed::<Float32Type>(array, views, to, parse::float),
-        Type::Double => parsed::<Float64Type>(array, views, to, parse::double),
+        Type::Float => parsed::<Float32Type>(array, to, |row| parse::float(views.get(row))),
+        Type::Double => parsed::<Float64Type>(array, to, |row| {
+            // Both numbers are exact, so their quotient is the nearest double.
+            const SCALES: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+            short(row)
+                .map(|(digits, places)| f64::from(digits) / SCALES[places])
+                .or_else(|| parse::double(views.get(row)))
+        }),
         Type::DateTime => {
             let zone = settings.zone();
-            parsed::<Decimal128Type>(array, views, to, |text| Some(datetime::parse_iso(text, zone)?.pack()))
+            parsed::<Decimal128Type>(array, to, |row| Some(datetime::parse_iso(views.get(row), zone)?.pack()))
         }
         Type::Boolean => Arc::new(texts.map(|text| parse::boolean(text?)).collect::<BooleanArray>()),
         Type::BigInteger => big::integer_array(texts.map(|text| big::parse_integer(text?))),
@@ -103,13 +116,12 @@ fn from_text(array: &ArrayRef, to: &Type, settings: &Settings) -> Result<ArrayRe
 /// Null slots are parsed too: their junk is harmless, and the loop needs no branch for them.
 fn parsed<T: ArrowPrimitiveType>(
     array: &ArrayRef,
-    views: Views<'_>,
     to: &Type,
-    parse: impl Fn(&[u8]) -> Option<T::Native>,
+    parse: impl Fn(usize) -> Option<T::Native>,
 ) -> ArrayRef {
     let mut values = vec![T::Native::default(); array.len()];
     let valid = BooleanBuffer::collect_bool(values.len(), |row| {
-        parse(views.get(row)).map(|value| values[row] = value).is_some()
+        parse(row).map(|value| values[row] = value).is_some()
     });
     let nulls = NullBuffer::union(array.nulls(), Some(&valid.into())).filter(|nulls| nulls.null_count() > 0);
     Arc::new(PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(arrow_type(to)))

@@ -116,7 +116,7 @@ fn field(letter: u8, date: Date, clock: i64) -> i64 {
     let hour = clock / HOUR;
     match letter {
         b'y' => date.year,
-        b'Y' => date.year.abs(),
+        b'Y' => date.year.max(1 - date.year),
         b'C' => date.year.abs() / 100,
         b'x' => date.week().0,
         b'w' => date.week().1,

@@ -148,7 +148,7 @@ impl Pattern {
         let default_year = if dated && !self.lenient { 2000 } else { 1970 };
         let mut year = fields.year.or(fields.week_year).unwrap_or(default_year);
         year = fields.century.map_or(year, |century| century * 100 + year % 100);
-        year = if fields.before_christ { -year } else { year };
+        year = if fields.before_christ { 1 - year } else { year };
         let (month, day) = (fields.month.unwrap_or(1), fields.day.unwrap_or(1));
         let by_week = fields.day.is_none()
             && (fields.week.is_some() || fields.week_year.is_some() && fields.month.is_none());

@@ -2,6 +2,7 @@
 //! where they use lookaround, backreferences or possessive parts.
 
 mod classes;
+mod straight;
 mod translate;
 
 use std::ops::Range;
@@ -13,6 +14,7 @@ use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::{Input, meta};
 
 use crate::{Result, ValueError};
+use straight::Straight;
 use translate::{LineEnds, translate};
 
 /// Steps that the backtracker may take on one text before the search fails.
@@ -24,6 +26,7 @@ pub struct Regex {
     names: Vec<Option<String>>,
     /// Plain text needs no engine.
     literal: Option<Finder<'static>>,
+    straight: Option<Straight>,
     /// Unless the pattern needs backtracking.
     automaton: Option<meta::Regex>,
     /// Java's `$` also matches before a final line end, which an automaton cannot see.
@@ -47,10 +50,11 @@ impl Regex {
     fn compile(pattern: &str, whole: bool) -> Result<Regex> {
         let translated =
             translate(pattern, whole, LineEnds::NotAtEnd).map_err(|why| invalid(pattern, &why))?;
-        let literal = literal_text(pattern).filter(|text| !whole && !text.is_empty());
+        let literal = literal_text(pattern).filter(|text| !whole && text.len() > 1);
         let wants_automaton = literal.is_none() && !translated.backtracks;
         let regex = Regex {
             literal: literal.map(|text| Finder::new(&text).into_owned()),
+            straight: wants_automaton.then(|| Straight::new(&translated.pattern)).flatten(),
             source: pattern.to_owned(),
             whole,
             names: translated.names,
@@ -112,7 +116,14 @@ impl<'r> Searcher<'r> {
             return Ok(literal.find(text.as_bytes()).is_some());
         }
         if let (Some(automaton), Some(cache)) = (self.regex.automaton_for(text), &mut self.cache) {
-            return Ok(automaton.search_half_with(cache, &Input::new(text).earliest(true)).is_some());
+            let quick = self
+                .regex
+                .straight
+                .as_ref()
+                .and_then(|quick| quick.find(text.as_bytes(), 0, &mut self.slots).ok());
+            return Ok(quick.unwrap_or_else(|| {
+                automaton.search_half_with(cache, &Input::new(text).earliest(true)).is_some()
+            }));
         }
         self.regex.backtracker()?.is_match(text).map_err(|error| self.regex.gave_up(&error))
     }
@@ -128,6 +139,11 @@ impl<'r> Searcher<'r> {
         }
         let wanted = self.slots.len().min(2 * groups + 2);
         if let (Some(automaton), Some(cache)) = (self.regex.automaton_for(text), &mut self.cache) {
+            if let Some(Ok(found)) =
+                self.regex.straight.as_ref().map(|quick| quick.find(text.as_bytes(), from, &mut self.slots))
+            {
+                return Ok(self.group(0).filter(|_| found));
+            }
             let input = Input::new(text).range(from..);
             let found = automaton.search_slots_with(cache, &input, &mut self.slots[..wanted]);
             return Ok(found.and_then(|_| self.group(0)));

@@ -294,7 +294,11 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// One to a group that has not been opened matches nothing.
     fn backreference(&mut self, group: usize) {
+        if group > self.out.names.len() {
+            return self.emit(r"[^\s\S]");
+        }
         self.out.backtracks = true;
         self.emit(&format!(r"(?{}:\{group})", if self.flags.ignore_case { "i" } else { "" }));
     }
