@@ -105,7 +105,7 @@ fn a_type_error_waits_until_its_relation_is_needed() {
         plan(&format!("{SALES} bad = FILTER s BY shop > 1; worse = LIMIT bad 1;")).unwrap();
     assert_eq!(planner.take_unreported().len(), 1);
     assert!(describe("bad = FILTER s BY shop > 1; worse = LIMIT bad 1;").is_err());
-    assert!(plan(&format!("{SALES} bad = FILTER s BY nothing > 1;")).is_err());
+    assert!(plan(&format!("{SALES} bad = FILTER nothing BY qty > 1;")).is_err());
 }
 
 fn on_session_stack(test: fn()) {

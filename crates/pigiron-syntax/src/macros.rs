@@ -39,7 +39,7 @@ impl Macros {
     pub(crate) fn define(&mut self, new: Macro, sources: &Sources) -> Result<()> {
         let (name, body) = (&new.name, sources.text(new.body));
         if let Some(old) = self.defined.get(&name.written) {
-            // A script that is run twice defines its macros twice.
+            // It may have been found ahead of an earlier call, or its script may be run twice.
             if sources.text(old.name.span.to(old.body)) == sources.text(name.span.to(new.body)) {
                 return Ok(());
             }
@@ -55,6 +55,10 @@ impl Macros {
         Ok(())
     }
 
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.defined.contains_key(name)
+    }
+
     /// The macro that `call` names, if the call fits it. Counts the call.
     pub(crate) fn call(&mut self, call: &MacroCall) -> Result<&Macro> {
         let name = &call.name;
@@ -63,7 +67,7 @@ impl Macros {
         }
         let found = self.defined.get(&name.written).ok_or_else(|| {
             Diagnostic::new(name.span, format!("no macro is named `{name}`"))
-                .with_help("a macro must be defined or imported above its first call")
+                .with_help("DEFINE it, or IMPORT its file above this line")
                 .suggesting(&name.written, self.defined.keys().map(|name| &**name))
         })?;
         for (verb, declared, given) in [

@@ -85,8 +85,12 @@ impl Parameters {
         let at = |start: usize, end: usize| Span::new(span.source, offset + start..offset + end);
         let mut done = 0;
         for (dollar, _) in text.match_indices('$') {
-            let (start, end, value) = if text[done..dollar].ends_with('\\') {
+            let (start, end, value) = if dollar < done {
+                continue;
+            } else if text[done..dollar].ends_with('\\') {
                 (dollar - 1, dollar + 1, "$")
+            } else if let Some((value, length)) = self.indirect(&text[dollar..]) {
+                (dollar, dollar + length, value)
             } else if let Some((name, length)) = reference(&text[dollar..]) {
                 (dollar, dollar + length, self.get(name, at(dollar, dollar + length))?)
             } else {
@@ -98,6 +102,15 @@ impl Parameters {
         }
         out.copy(at(done, text.len()), &text[done..]);
         Ok(())
+    }
+
+    /// Pig fills in braces first, so `$size_${which}` can name `size_b`. Gives its value and length.
+    fn indirect(&self, text: &str) -> Option<(&str, usize)> {
+        let bare = 1 + run(&text[1..], is_name_byte);
+        let (inner, length) = text[bare..].starts_with("${").then(|| reference(&text[bare..]))??;
+        let end = bare + length + run(&text[bare + length..], is_name_byte);
+        let name = [&text[1..bare], self.values.get(inner)?, &text[bare + length..end]].concat();
+        Some((self.values.get(&*name)?, end))
     }
 
     fn get(&self, name: &str, span: Span) -> Result<&str> {

@@ -143,6 +143,21 @@ impl Reader {
         script.enter(Open { rest, is_macro: false }, span)
     }
 
+    /// Pig lets a call come before the definition, so the rest of each open file is searched.
+    fn define_ahead(&mut self, script: &Script) -> Result<()> {
+        for open in script.open.iter().filter(|open| !open.is_macro) {
+            let text = self.sources.whole(open.rest);
+            let mut parser = Parser::new(&text, open.rest, &mut [], false);
+            // A syntax error is reported when the script gets there.
+            while let Some(parsed) = parser.statement().ok().filter(|parsed| !matches!(parsed, Parsed::End)) {
+                if let Parsed::Macro(definition) = parsed {
+                    self.macros.define(definition, &self.sources)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn expand(&mut self, call: &MacroCall, script: &mut Script, host: &mut dyn Host) -> Result<()> {
         if script.masks.iter().any(|mask| mask.macro_name == call.name.written) {
             return Err(Diagnostic::new(call.name.span, format!("the macro `{}` calls itself", call.name)));
@@ -151,6 +166,9 @@ impl Reader {
         if self.macro_calls > MAX_MACRO_CALLS {
             let message = format!("the script makes more than the limit of {MAX_MACRO_CALLS} macro calls");
             return Err(Diagnostic::new(call.span, message));
+        }
+        if !self.macros.has(&call.name.written) {
+            self.define_ahead(script)?;
         }
         let called = self.macros.call(call)?;
         let mut values = Vec::new();

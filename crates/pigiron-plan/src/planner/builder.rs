@@ -28,7 +28,7 @@ impl Problem {
         Problem { diagnostic, deferred: true }
     }
 
-    /// Types that do not fit.
+    /// Fields or types that do not fit.
     pub fn mismatch(span: Span, message: impl Into<String>) -> Problem {
         Problem::deferred(Diagnostic::new(span, message))
     }

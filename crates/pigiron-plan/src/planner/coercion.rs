@@ -63,13 +63,13 @@ pub(super) fn compared(a: &Type, b: &Type) -> Option<Type> {
     promoted(a, b).or_else(|| without_schema(a, b))
 }
 
-/// For the branches of a choice. Inside tuples, bags and maps nothing is promoted: the first
-/// branch decides the schema, and the other must agree wherever both have a type.
+/// For the branches of a choice. Pig asks only that tuples are equally wide, and converts nothing
+/// inside them, so members that have no common type become bytearrays that keep their own.
 pub(super) fn chosen(a: &Type, b: &Type) -> Option<Type> {
     fn inner(a: &Type, b: &Type) -> Option<Type> {
         match (a, b) {
             (Type::Bytes | Type::Any, _) => Some(content_of(a).max(content_of(b)).ty()),
-            _ => chosen(a, b).filter(|_| b.is_bytearray() || a.keyword() == b.keyword()),
+            _ => chosen(a, b).or(Some(Type::Any)),
         }
     }
     let shape = |a: &Shape, b: &Shape| match (a, b) {
@@ -99,6 +99,10 @@ pub(super) fn united(a: &Type, b: &Type) -> Option<Type> {
             (Type::Bag(a @ Shape::Known(_), name), Type::Bag(b @ Shape::Known(_), other)) => {
                 Some(Type::Bag(pairwise(a, b, agreed)?, name.clone().or_else(|| other.clone())))
             }
+            (Type::Bag(a, name), Type::Bag(b, other)) => Some(Type::Bag(
+                Shape::Ragged(content(a).max(content(b))),
+                name.clone().or_else(|| other.clone()),
+            )),
             (Type::Map(a), Type::Map(b)) if a.has_schema() && b.has_schema() => {
                 agreed(a, b).map(|values| a.retyped(values))
             }

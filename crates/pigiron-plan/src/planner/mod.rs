@@ -50,7 +50,7 @@ pub trait Resolver {
 #[derive(Default)]
 pub struct Planner {
     plan: Plan,
-    /// As in Pig, a type error in a statement counts only once an output needs its relation.
+    /// As in Pig, a wrong field or type in a statement counts only once an output needs its relation.
     aliases: HashMap<Arc<str>, Result<Table>>,
     /// The alias that `@` stands for.
     previous: Option<Arc<str>>,

@@ -212,7 +212,7 @@ impl Builder<'_> {
                 }
             },
         };
-        Err(error.into())
+        Err(Problem::deferred(error))
     }
 
     fn unknown_field(&mut self, name: &Name, fields: &Schema, owner: &str) -> Diagnostic {

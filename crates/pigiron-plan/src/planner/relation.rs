@@ -93,7 +93,7 @@ impl Builder<'_> {
         let loader = load.using.as_ref().map(|using| self.planner.function(&using.function));
         let span = load.using.as_ref().map_or(load.location_span, |using| load.location_span.to(using.span));
         let whole = (self.resolver.load(&load.location, loader.as_ref()))
-            .map_err(|error| Problem::deferred(Diagnostic::from_binding(span, error)))?;
+            .map_err(|error| Diagnostic::from_binding(span, error))?;
         let source = whole.source.clone();
         let id = self.add(site, Op::Load(whole), source.clone());
         let Some(declared) = &load.schema else { return Ok(id) };

@@ -32,7 +32,7 @@ pub(super) fn command_names<'a>() -> impl Iterator<Item = &'a str> {
 }
 
 struct Word<'a> {
-    /// Without its quotes, if it is quoted as a whole.
+    /// Without the single quotes around it, if it has them.
     text: &'a str,
     span: Span,
 }
@@ -210,7 +210,7 @@ impl<'a> Parser<'a, '_> {
         }
         let whole = Some(&text[start..end]).filter(|whole| !whole.is_empty())?;
         self.move_to(end);
-        let quoted = whole.starts_with(['\'', '"']) && quoted_length(whole) == Some(whole.len());
+        let quoted = whole.starts_with('\'') && quoted_length(whole) == Some(whole.len());
         Some(Word {
             text: if quoted { &whole[1..whole.len() - 1] } else { whole },
             span: self.span_from(start),

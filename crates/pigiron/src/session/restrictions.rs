@@ -149,7 +149,7 @@ impl Restrictions {
             Operator::Foreach(_, block) => {
                 for (alias, local) in &block.locals {
                     nested_name(local)
-                        .map_or(Ok(()), |name| self.permit_at(alias.span, Use::Operator(&[name])))?;
+                        .map_or(Ok(()), |name| self.permit_at(alias.span, Use::Unlisted(&[name])))?;
                 }
             }
             _ => {}

@@ -54,12 +54,12 @@ fn an_error_shows_the_line_and_the_near_name() {
 error: `amont` is not a field of `a`
  --> script.pig:2:24
   |
-2 | b = FOREACH a GENERATE amont;
+2 | b = FOREACH a GENERATE amont; DUMP b;
   |                        ^^^^^
   |
   = help: did you mean `amount`?
 ";
-    assert_eq!(run("b = FOREACH a GENERATE amont;").stderr, expected);
+    assert_eq!(run("b = FOREACH a GENERATE amont; DUMP b;").stderr, expected);
 }
 
 fn what_is_not_built_is_refused_by_name() {
