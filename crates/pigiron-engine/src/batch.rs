@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BooleanArray, RecordBatch, RecordBatchOptions, UInt32Array, make_array,
-    new_empty_array,
+    Array, ArrayRef, AsArray, BooleanArray, RecordBatch, RecordBatchOptions, UInt32Array, new_empty_array,
 };
 use arrow::compute::FilterBuilder;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+
+use pigiron_values::packed::{pack, unpack};
 
 use crate::error::Result;
 
@@ -101,8 +102,10 @@ impl Batch {
     }
 
     pub fn concat(batches: &[Batch], types: &[DataType]) -> Result<Batch> {
-        if batches.is_empty() {
-            return Ok(Batch::empty(types));
+        match batches {
+            [] => return Ok(Batch::empty(types)),
+            [only] => return Ok(only.clone()),
+            _ => {}
         }
         let column = |at: usize| {
             let parts: Vec<&dyn Array> = batches.iter().map(|batch| batch.columns[at].as_ref()).collect();
@@ -112,13 +115,16 @@ impl Batch {
         Ok(Batch::new(columns, batches.iter().map(|batch| batch.rows).sum()))
     }
 
-    /// The same rows with their own copy of their text. A view keeps alive the whole buffer that it points
-    /// into, so whatever is kept for long must be compacted.
-    pub fn compact(&self) -> Result<Batch> {
-        self.map(self.rows, compact)
+    /// These rows with their own copy of their text. A view keeps alive the whole buffer that it points into.
+    pub fn copy(&self, rows: &[u32]) -> Result<Batch> {
+        Ok(Batch::new(unpack(&[(pack(&self.columns, rows)?.0, rows.len())], &self.types())?, rows.len()))
     }
 
-    /// The size once compacted.
+    pub fn types(&self) -> Vec<DataType> {
+        self.columns.iter().map(|column| column.data_type().clone()).collect()
+    }
+
+    /// The size of its own values, without the rest of the buffers that they lie in.
     pub fn bytes(&self) -> usize {
         self.rows / 8 + self.columns.iter().map(|column| bytes(column)).sum::<usize>()
     }
@@ -133,32 +139,6 @@ impl From<RecordBatch> for Batch {
         let (_, columns, rows) = batch.into_parts();
         Batch { columns, rows }
     }
-}
-
-fn compact(array: &ArrayRef) -> Result<ArrayRef> {
-    Ok(match array.data_type() {
-        DataType::Utf8View if !array.as_string_view().data_buffers().is_empty() => {
-            Arc::new(array.as_string_view().gc())
-        }
-        DataType::BinaryView if !array.as_binary_view().data_buffers().is_empty() => {
-            Arc::new(array.as_binary_view().gc())
-        }
-        ty if ty.is_nested() => {
-            // A slice of lists still holds all of their children, and a copy only its own.
-            let is_slice = members(array)
-                .iter()
-                .zip(array.to_data().child_data())
-                .any(|(used, held)| used.len() < held.len());
-            let all = || UInt32Array::from_iter_values(0..array.len() as u32);
-            let data =
-                if is_slice { arrow::compute::take(array, &all(), None)?.to_data() } else { array.to_data() };
-            let children =
-                data.child_data().iter().map(|child| Ok(compact(&make_array(child.clone()))?.to_data()));
-            let children = children.collect::<Result<_>>()?;
-            make_array(data.into_builder().child_data(children).build()?)
-        }
-        _ => array.clone(),
-    })
 }
 
 fn bytes(array: &dyn Array) -> usize {

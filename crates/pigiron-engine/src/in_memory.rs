@@ -19,6 +19,7 @@ pub struct InMemory {
 }
 
 impl InMemory {
+    /// The relation must have a schema.
     pub fn compute(plan: &Plan, relation: RelationId, properties: &Properties) -> Result<InMemory> {
         let (parcels, job) = rows_of(plan, relation, properties, &Cancel::default())?;
         let pieces = crate::batch::expand(read_each(parcels), |batch| Ok(batch.pieces()));

@@ -160,7 +160,8 @@ fn rewritten(plan: &Plan, roots: &[RelationId], job: &Job, assume_widths: bool) 
     if !job.config.rewrites {
         return rewrite::reachable(plan, roots);
     }
-    rewrite::optimize(plan, roots, &|load| usual_width(load, job).filter(|_| assume_widths))
+    let optimized = rewrite::optimize(plan, roots, &|load| usual_width(load, job).filter(|_| assume_widths));
+    rewrite::spread_rows(optimized, |at| plan[roots[at]].shape.fields().is_none())
 }
 
 fn usual_width(load: &Load, job: &Job) -> Option<usize> {

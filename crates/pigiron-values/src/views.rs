@@ -59,6 +59,18 @@ impl<'a> Views<'a> {
         (&self.buffers[(view >> 64) as u32 as usize][(view >> 96) as usize..], length)
     }
 
+    /// As [`Views::rest`], for columns in which short and long values alternate. It goes on past a short value's view.
+    #[inline(always)]
+    pub fn rest_without_branch(&self, row: usize) -> (&'a [u8], usize) {
+        let view = self.view(row);
+        let length = view as u32 as usize;
+        let place = std::hint::select_unpredictable(length > INLINE, (view >> 64) as u64, 0);
+        let outside =
+            self.buffers.get(place as u32 as usize).and_then(|buffer| buffer.get((place >> 32) as usize..));
+        let inside = &self.views[row..].as_flattened()[4..];
+        (std::hint::select_unpredictable(length > INLINE, outside.unwrap_or_default(), inside), length)
+    }
+
     #[inline(always)]
     pub fn is_ascii(&self, row: usize) -> bool {
         let view = self.view(row);
@@ -234,6 +246,19 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
         // Checking them again would double the cost of most text functions.
         Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(self.views.into(), buffers, nulls) })
     }
+}
+
+/// The view of `length` bytes at `start`, built without a branch. `text` must go on for 16 bytes past `start`.
+#[inline(always)]
+pub fn view_at(text: &[u8], buffer: u32, start: u32, length: u32) -> u128 {
+    let head = text
+        .get(start as usize..start as usize + 16)
+        .and_then(|bytes| bytes.first_chunk())
+        .map_or(0, |bytes| u128::from_le_bytes(*bytes));
+    let is_long = length as usize > INLINE;
+    let held = std::hint::select_unpredictable(is_long, 4, length as usize);
+    let place = std::hint::select_unpredictable(is_long, u64::from(buffer) | u64::from(start) << 32, 0);
+    (head & low_bytes(held)) << 32 | u128::from(length) | u128::from(place) << 64
 }
 
 /// A mask of the lowest `count` bytes, for a count below 16.

@@ -3,7 +3,7 @@
 use arrow::array::ArrayRef;
 
 use crate::cell::Data;
-use crate::{Reader, Result, ValueError, Views, print};
+use crate::{Reader, Result, Views, print};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RowWriter {
@@ -20,44 +20,58 @@ impl RowWriter {
         RowWriter { delimiter: b',', parentheses: true }
     }
 
-    /// Appends a line per row. With `ragged`, the members of the one column are the row.
+    /// Appends a line per row. With `ragged`, each column is a tuple, and their members are the row.
     pub fn write(&self, columns: &[ArrayRef], ragged: bool, out: &mut Vec<u8>) -> Result<()> {
         let rows = columns.first().map_or(0, |column| column.len());
         let readers = Reader::all(columns)?;
         out.reserve(rows * (columns.len() * 12 + 3));
-        match readers.as_slice() {
-            _ if !ragged => {
-                for row in 0..rows {
-                    self.line(readers.iter().map(|reader| (reader, row)), out);
-                }
-            }
-            [tuples @ Reader { data: Data::Ragged(offsets, members), .. }] => {
-                for row in 0..rows {
-                    let end = offsets[if tuples.is_null(row) { row } else { row + 1 }];
-                    self.line((offsets[row]..end).map(|member| (&**members, member as usize)), out);
-                }
-            }
-            _ => return Err(ValueError::new("rows without a schema must be one column of tuples")),
+        let delimiter = self.delimiter;
+        if ragged {
+            self.lines(rows, out, |row, out| {
+                readers.iter().for_each(|tuple| tuple.print_members(row, delimiter, out))
+            });
+        } else {
+            self.lines(rows, out, |row, out| print_each(&readers, row, delimiter, out));
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn line<'a>(&self, fields: impl ExactSizeIterator<Item = (&'a Reader<'a>, usize)>, out: &mut Vec<u8>) {
-        if self.parentheses {
-            out.push(b'(');
+    fn lines(&self, rows: usize, out: &mut Vec<u8>, fields: impl Fn(usize, &mut Vec<u8>)) {
+        for row in 0..rows {
+            if self.parentheses {
+                enclosed(*b"()", out, |out| fields(row, out));
+                out.push(b'\n');
+            } else {
+                ended_by(b'\n', out, |out| fields(row, out));
+            }
         }
-        let last_delimiter = fields.len().min(1);
-        for (reader, row) in fields {
-            reader.print(row, out);
-            out.push(self.delimiter);
-        }
-        out.truncate(out.len() - last_delimiter);
-        if self.parentheses {
-            out.push(b')');
-        }
-        out.push(b'\n');
     }
+}
+
+#[inline(always)]
+fn print_each(readers: &[Reader], row: usize, delimiter: u8, out: &mut Vec<u8>) {
+    for reader in readers {
+        reader.print(row, out);
+        out.push(delimiter);
+    }
+}
+
+/// `items` puts a delimiter after each item, and the last one gives way to `end`.
+#[inline(always)]
+fn ended_by(end: u8, out: &mut Vec<u8>, items: impl FnOnce(&mut Vec<u8>)) {
+    let start = out.len();
+    items(out);
+    match out[start..].last_mut() {
+        Some(last) => *last = end,
+        None => out.push(end),
+    }
+}
+
+#[inline(always)]
+fn enclosed(brackets: [u8; 2], out: &mut Vec<u8>, items: impl FnOnce(&mut Vec<u8>)) {
+    out.push(brackets[0]);
+    ended_by(brackets[1], out, items);
 }
 
 impl Reader<'_> {
@@ -78,7 +92,29 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn print_other(&self, row: usize, out: &mut Vec<u8>) {
-        print::cell(self.cell(row), out);
+        match &self.data {
+            Data::Tuple(members) => enclosed(*b"()", out, |out| print_each(members, row, b',', out)),
+            Data::Bag(at, tuples) => enclosed(*b"{}", out, |out| {
+                tuples.print_rows(at[row] as usize..at[row + 1] as usize, b',', out)
+            }),
+            _ => print::cell(self.cell(row), out),
+        }
+    }
+
+    /// A null tuple is one null field.
+    fn print_members(&self, row: usize, delimiter: u8, out: &mut Vec<u8>) {
+        match &self.data {
+            _ if self.is_null(row) => out.push(delimiter),
+            Data::Tuple(members) => print_each(members, row, delimiter, out),
+            Data::Ragged(at, members) => {
+                members.print_rows(at[row] as usize..at[row + 1] as usize, delimiter, out)
+            }
+            _ => self.print_rows(row..row + 1, delimiter, out),
+        }
+    }
+
+    fn print_rows(&self, rows: std::ops::Range<usize>, delimiter: u8, out: &mut Vec<u8>) {
+        rows.for_each(|row| print_each(std::slice::from_ref(self), row, delimiter, out));
     }
 }
 
@@ -86,10 +122,9 @@ impl Views<'_> {
     /// Short values are copied as blocks of a fixed size, which needs no call and no loop.
     #[inline(always)]
     pub fn append_to(&self, row: usize, out: &mut Vec<u8>) {
-        let (rest, length) = self.rest(row);
-        match (rest.first_chunk::<12>(), rest.first_chunk::<48>()) {
-            (Some(block), _) if length <= 12 => print::prefix(block, length, out),
-            (_, Some(block)) if length <= 48 => print::prefix(block, length, out),
+        let (rest, length) = self.rest_without_branch(row);
+        match rest.first_chunk::<48>() {
+            Some(block) if length <= 48 => print::prefix(block, length, out),
             _ => out.extend_from_slice(&rest[..length]),
         }
     }

@@ -64,7 +64,9 @@ impl NestedStep {
                     offsets.windows(2).zip(0..).flat_map(|(ends, bag)| (ends[0]..ends[1]).map(move |_| bag));
                 let bag_of_row: ArrayRef = Arc::new(arrow::array::Int32Array::from_iter_values(bag_of_row));
                 let keys = Batch::new(vec![bag_of_row], tuples.rows).beside(tuples.clone());
-                picked(Segments::of_rows(KeyTable::default().insert(&keys)?.new_rows, &offsets))
+                let mut firsts = KeyTable::for_rows(keys.rows).insert(&keys)?.new_rows;
+                firsts.sort_unstable();
+                picked(Segments::of_rows(firsts, &offsets))
             }
         };
         Ok(result?.close(ty, array.nulls().cloned()))
@@ -112,7 +114,7 @@ fn unnest(tuples: &Batch, offsets: &[u32], column: usize) -> Result<Bags> {
     let offsets = offsets_of(
         offsets.windows(2).map(|ends| (ends[0]..ends[1]).map(|row| rows.rows_from(row as usize)).sum()),
     )?;
-    let mut types: Vec<_> = tuples.columns.iter().map(|column| column.data_type().clone()).collect();
+    let mut types = tuples.types();
     types[column] = tuples.columns[column].as_list::<i64>().value_type();
     Ok(Bags { tuples: Batch::concat(&rows.collect::<Result<Vec<_>>>()?, &types)?, offsets })
 }

@@ -97,22 +97,32 @@ pub fn long_text<'a>(view: u128, buffers: &[&'a [u8]]) -> &'a [u8] {
     &buffers[(view >> 64) as u32 as usize][start..start + view as u32 as usize]
 }
 
-/// The first and last eight bytes, which are all of a text of 8 to 16.
+/// Four words that between them hold all of a text of 8 to 32 bytes.
 #[inline(always)]
-pub fn ends(text: &[u8]) -> (u64, u64) {
-    let word = |bytes: Option<&[u8; 8]>| bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes));
-    (word(text.first_chunk()), word(text.last_chunk()))
+fn words(text: &[u8]) -> [u64; 4] {
+    let last = text.len().saturating_sub(8);
+    [0, last.min(8), last.saturating_sub(8), last]
+        .map(|at| text[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes)))
 }
 
 #[inline(always)]
 pub fn hash_long_text(text: &[u8]) -> u64 {
-    if text.len() <= 16 {
-        let (first, last) = ends(text);
-        return mix(first, last.wrapping_add(text.len() as u64));
+    if text.len() <= 32 {
+        let [a, b, c, d] = words(text);
+        return mix(a, b.wrapping_add(text.len() as u64)) ^ mix(c ^ SEEDS[2], d);
     }
     let mut hasher = foldhash::fast::FixedState::with_seed(SEEDS[2]).build_hasher();
     hasher.write(text);
     hasher.finish()
+}
+
+/// For long texts of equal length.
+#[inline(always)]
+pub fn same_text(a: &[u8], b: &[u8]) -> bool {
+    if a.len() > 32 {
+        return a == b;
+    }
+    words(a).iter().zip(words(b)).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
 }
 
 pub fn buffers(array: &BinaryViewArray) -> Vec<&[u8]> {

@@ -7,12 +7,11 @@ mod lanes;
 mod segments;
 mod slots;
 mod table;
-mod text_table;
 
 pub use lanes::hash_rows;
 pub use segments::{Segments, key_word};
 pub use slots::MISSING;
-pub use table::KeyTable;
+pub use table::{Inserted, KeyTable};
 
 use arrow::buffer::NullBuffer;
 

@@ -1,15 +1,12 @@
-//! The open-addressing index under both key tables: from a hash to the number of a key.
+//! The open-addressing index under the key table: from a hash to the number of a key.
 //!
 //! It is ours rather than a library's so that a batch can ask for its slots ahead of time, which hides
 //! the cache misses of a large table.
 
 pub const MISSING: u32 = u32::MAX;
 
-/// How many rows ahead a slot is asked for.
-pub const LOOKAHEAD: usize = 16;
-
 /// Up to this many slots a table stays in the cache, and is kept sparse so that probes seldom go on.
-const SMALL: usize = 1 << 15;
+const SMALL: usize = 1 << 14;
 
 /// Each entry is the top half of a hash above the key's number plus one, or 0 if it is free.
 #[derive(Default)]
@@ -78,15 +75,25 @@ impl Slots {
         self.len as u32 - 1
     }
 
-    /// A hint only: every result is the same without it.
+    pub fn first_slot(&self, hash: u64) -> Option<&u64> {
+        self.entries.get((hash >> self.shift) as usize)
+    }
+
+    /// The key that a lookup will compare first.
     #[inline(always)]
-    #[allow(unsafe_code, unused_variables)]
-    pub fn prefetch(&self, hash: Option<&u64>) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(entry) = hash.and_then(|hash| self.entries.get((hash >> self.shift) as usize)) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch reads nothing, and SSE is part of x86-64.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(entry).cast()) }
-        }
+    pub fn likely_number(&self, hash: u64) -> usize {
+        self.first_slot(hash).map_or(0, |entry| (*entry as u32).saturating_sub(1) as usize)
+    }
+}
+
+/// Starts loading a value into the cache. A hint only: every result is the same without it.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub fn prefetch<T>(value: Option<&T>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(value) = value {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch reads nothing, and SSE is part of x86-64.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
     }
 }

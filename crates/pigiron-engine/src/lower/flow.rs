@@ -31,6 +31,8 @@ pub struct Flow {
     pub input_bytes: u64,
     /// It can be run twice, and the first rows of its partitions are a fair sample.
     pub can_sample: bool,
+    /// The partitions are the buckets of a hash shuffle by these columns, which need not be repeated.
+    pub hashed_by: Option<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,9 +47,17 @@ pub struct Kept {
     pub partitions: Vec<Vec<Parcel>>,
     pub types: Vec<DataType>,
     pub input_bytes: u64,
+    pub hashed_by: Option<Vec<usize>>,
 }
 
 impl Kept {
+    /// Joins neighbouring buckets. They become what a shuffle into `count` buckets would have made.
+    pub fn merged(mut self, count: usize) -> Kept {
+        let run = self.partitions.len() / count;
+        let mut partitions = self.partitions.into_iter();
+        self.partitions = (0..count).map(|_| partitions.by_ref().take(run).flatten().collect()).collect();
+        self
+    }
     pub fn bytes(&self) -> usize {
         self.partitions.iter().map(|parcels| total_bytes(parcels)).sum()
     }
@@ -65,13 +75,8 @@ impl Kept {
             .map(|parcels| Lane { input_bytes: total_bytes(parcels) as u64, stem: None })
             .collect();
         self.types.extend(labels.as_ref().map(|_| DataType::Int64));
-        Flow::source(
-            Arc::new(KeptExec::new(self.partitions, labels, schema_of(self.types))),
-            lanes,
-            bytes,
-            self.input_bytes,
-            false,
-        )
+        let plan = Arc::new(KeptExec::new(self.partitions, labels, schema_of(self.types)));
+        Flow::source(plan, lanes, bytes, self.input_bytes, false).hashed(self.hashed_by)
     }
 }
 
@@ -91,10 +96,25 @@ impl Flow {
             bytes,
             input_bytes,
             can_sample,
+            hashed_by: None,
         }
     }
 
+    pub fn hashed(self, hashed_by: Option<Vec<usize>>) -> Flow {
+        Flow { hashed_by, ..self }
+    }
+
+    /// How many buckets it has, if it is shuffled by this key already.
+    pub fn buckets_by(&self, keys: &[usize]) -> Option<usize> {
+        (self.hashed_by.as_deref() == Some(keys)).then_some(self.lanes.len())
+    }
+
     pub fn step(mut self, step: Step, origin: &Origin, types: Vec<DataType>) -> Flow {
+        if let Step::Project(exprs) = &step {
+            let place = |column: &usize| exprs.iter().position(|expr| expr.op == ExprOp::Column(*column));
+            self.hashed_by = self.hashed_by.and_then(|columns| columns.iter().map(place).collect());
+        }
+        self.hashed_by.take_if(|columns| matches!(step, Step::Unnest(column) if columns.contains(&column)));
         self.steps.push((step, origin.clone()));
         Flow { types, ..self }
     }
@@ -125,32 +145,41 @@ impl Flow {
         )
     }
 
-    /// Applies an operator to the partitions of equally partitioned flows, `run` at a time.
+    /// Applies an operator to each partition of equally partitioned flows.
     pub fn apply(
         inputs: Vec<Flow>,
         operator: impl Operator + 'static,
-        run: usize,
         origin: &Origin,
         types: Vec<DataType>,
     ) -> Flow {
-        let lane = |lanes: &[Lane]| Lane {
-            input_bytes: lanes.iter().map(|lane| lane.input_bytes).sum(),
-            stem: lanes[0].stem,
+        let partitions = inputs[0].lanes.len();
+        Flow::apply_in_runs(inputs, operator, partitions, origin, types)
+    }
+
+    fn apply_in_runs(
+        inputs: Vec<Flow>,
+        operator: impl Operator + 'static,
+        runs: usize,
+        origin: &Origin,
+        types: Vec<DataType>,
+    ) -> Flow {
+        let lane = |run| {
+            let lanes = || {
+                inputs.iter().flat_map(|input| &input.lanes[OperatorExec::run(run, runs, input.lanes.len())])
+            };
+            Lane {
+                input_bytes: lanes().map(|lane| lane.input_bytes).sum(),
+                stem: lanes().find_map(|lane| lane.stem),
+            }
         };
-        let lanes = inputs[0].lanes.chunks(run).map(lane).collect();
-        let (bytes, input_bytes) = Flow::sizes(&inputs);
+        let (lanes, (bytes, input_bytes)) = ((0..runs).map(lane).collect(), Flow::sizes(&inputs));
         let plans = inputs.into_iter().map(Flow::into_plan).collect();
-        Flow::source(
-            Arc::new(OperatorExec::new(Arc::new(operator), origin, plans, run, schema_of(types))),
-            lanes,
-            bytes,
-            input_bytes,
-            false,
-        )
+        let plan = OperatorExec::new(Arc::new(operator), origin, plans, runs, schema_of(types));
+        Flow::source(Arc::new(plan), lanes, bytes, input_bytes, false)
     }
 
     pub fn then(self, operator: impl Operator + 'static, origin: &Origin, types: Vec<DataType>) -> Flow {
-        Flow::apply(vec![self], operator, 1, origin, types)
+        Flow::apply(vec![self], operator, origin, types)
     }
 
     /// For an operator that shrinks its input the more, the more of it one task sees. Partitions of shared
@@ -163,8 +192,8 @@ impl Flow {
         job: &Job,
     ) -> Flow {
         let is_shared = self.lanes.iter().any(|lane| lane.stem.is_some());
-        let run = if is_shared { 1 } else { (self.lanes.len() / (8 * job.config.threads)).max(1) };
-        Flow::apply(vec![self], operator, run, origin, types)
+        let runs = if is_shared { self.lanes.len() } else { self.lanes.len().min(2 * job.config.threads) };
+        Flow::apply_in_runs(vec![self], operator, runs, origin, types)
     }
 
     pub fn union(inputs: Vec<Flow>) -> Result<Flow> {
@@ -184,7 +213,10 @@ impl Flow {
             lane.stem.get_or_insert((relation, partition));
         }
         let (lanes, bytes, input_bytes) = (self.lanes.clone(), self.bytes, self.input_bytes);
-        let reader = |reader| Flow::source(Arc::new(reader), lanes.clone(), bytes, input_bytes, false);
+        let hashed_by = self.hashed_by.clone();
+        let reader = |reader| {
+            Flow::source(Arc::new(reader), lanes.clone(), bytes, input_bytes, false).hashed(hashed_by.clone())
+        };
         TeeExec::readers(self.into_plan(), readers, job).into_iter().map(reader).collect()
     }
 
@@ -194,7 +226,7 @@ impl Flow {
             Arc::new(Rows::new(self.steps)),
             &origin,
             vec![self.plan],
-            1,
+            self.lanes.len(),
             schema_of(self.types),
         ))
     }

@@ -4,9 +4,15 @@ use arrow::datatypes::DataType;
 use futures::future::try_join_all;
 use pigiron_plan::{AggregateCall, Expr, GroupInput, RelationId, SortKey};
 
-use super::{Flow, Lowering};
+use super::{Flow, Kept, Lowering};
 use crate::error::Result;
 use crate::operators::{Arrange, FinalAggregate, Group, Keyed, PartialAggregate, Shortlist};
+use crate::spill::Router;
+
+enum Shuffled {
+    Already(Flow),
+    Now(Kept),
+}
 
 impl Lowering {
     pub(super) async fn aggregate(
@@ -19,10 +25,11 @@ impl Lowering {
     ) -> Result<Flow> {
         let (origin, key_columns) = (&self.plan[id].origin, keys.len());
         let partial = PartialAggregate::new(keys, calls.to_vec(), origin);
-        let (router, state_types) = (self.hash_router(id, input.bytes, key_columns), partial.types()?);
+        let (state_types, keys): (_, Vec<usize>) = (partial.types()?, (0..key_columns).collect());
         let states = input.then_in_long_runs(partial, origin, state_types, &self.job);
-        let states = self.shuffle(states, router, &(0..key_columns).collect::<Vec<_>>()).await?;
-        Ok(states.into_flow().then(FinalAggregate { key_columns, calls: calls.to_vec() }, origin, types))
+        let states = self.shuffle_alike(id, vec![states], &[&keys]).await?;
+        Ok(Flow::apply(states, FinalAggregate { key_columns, calls: calls.to_vec() }, origin, types)
+            .hashed(Some(keys)))
     }
 
     pub(super) async fn group(
@@ -34,11 +41,12 @@ impl Lowering {
     ) -> Result<Flow> {
         let (inputs, keyed) = self.with_keys(id, groups.iter().zip(inputs));
         let bags = self.column_types(id).into_iter().skip(1);
-        let shuffled = self.shuffle_alike(id, inputs, &keyed).await?;
+        let shuffled = self
+            .shuffle_alike(id, inputs, &keyed.iter().map(|input| &input.keys[..]).collect::<Vec<_>>())
+            .await?;
         Ok(Flow::apply(
             shuffled,
             Group { inputs: keyed.into_iter().zip(bags).collect() },
-            1,
             &self.plan[id].origin,
             types,
         ))
@@ -61,11 +69,11 @@ impl Lowering {
             limit: limit.map_or(Ok(usize::MAX), |count| self.count(count, origin))?,
             input: keyed.clone(),
         };
-        if limit.is_some() {
+        if limit.is_some() && flow.buckets_by(&keyed.keys).is_none() {
             flow = flow.then_in_long_runs(Shortlist(arrange.clone()), origin, keyed.types.clone(), &self.job);
         }
-        let shuffled = self.shuffle_alike(id, vec![flow], std::slice::from_ref(&keyed)).await?;
-        Ok(Flow::apply(shuffled, arrange, 1, origin, keyed.carried_types()))
+        let shuffled = self.shuffle_alike(id, vec![flow], &[&keyed.keys]).await?;
+        Ok(Flow::apply(shuffled, arrange, origin, keyed.carried_types()))
     }
 
     pub(super) fn with_keys<'a>(
@@ -80,18 +88,42 @@ impl Lowering {
             .unzip()
     }
 
-    /// So that equal keys of all inputs lie in partitions of the same number.
+    /// So that equal keys of all inputs lie in partitions of the same number. An input that is
+    /// partitioned so already stays as it is.
     pub(super) async fn shuffle_alike(
         &self,
         id: RelationId,
         inputs: Vec<Flow>,
-        keyed: &[Keyed],
+        keys: &[&[usize]],
     ) -> Result<Vec<Flow>> {
-        let router = self.hash_router(id, inputs.iter().map(|input| input.bytes).sum(), keyed[0].keys.len());
-        let shuffles = inputs
-            .into_iter()
-            .zip(keyed)
-            .map(|(input, keyed)| self.shuffle(input, router.clone(), &keyed.keys));
-        Ok(try_join_all(shuffles).await?.into_iter().map(|kept| kept.into_flow()).collect())
+        let (buckets, is_settled) = self.common_buckets(id, &inputs, keys);
+        let shuffles = inputs.into_iter().zip(keys).map(async |(input, keys)| match input.buckets_by(keys) {
+            Some(own) if is_settled && own == buckets => Ok(Shuffled::Already(input)),
+            _ => self.shuffle(input, Router::Hash { buckets }, keys).await.map(Shuffled::Now),
+        });
+        let shuffled = try_join_all(shuffles).await?;
+        // The buckets were counted for a guess. Many fewer rows may have come.
+        let bytes = shuffled
+            .iter()
+            .map(|input| if let Shuffled::Now(kept) = input { kept.bytes() } else { 0 })
+            .sum::<usize>();
+        let buckets = if is_settled { buckets } else { buckets.min(self.buckets(id, 2 * bytes)) };
+        let flow = |input| match input {
+            Shuffled::Already(flow) => flow,
+            Shuffled::Now(kept) => kept.merged(buckets).into_flow(),
+        };
+        Ok(shuffled.into_iter().map(flow).collect())
+    }
+
+    /// The number of buckets for these inputs, and whether one of them has it already.
+    pub(super) fn common_buckets(&self, id: RelationId, inputs: &[Flow], keys: &[&[usize]]) -> (usize, bool) {
+        let wanted = if keys[0].is_empty() {
+            1
+        } else {
+            self.buckets(id, inputs.iter().map(|input| input.bytes).sum())
+        };
+        let existing = inputs.iter().zip(keys).filter_map(|(input, keys)| input.buckets_by(keys));
+        let usable = existing.filter(|buckets| 8 * buckets >= wanted && buckets % self.files(id) == 0).max();
+        (usable.unwrap_or(wanted), usable.is_some())
     }
 }

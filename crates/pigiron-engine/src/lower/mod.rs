@@ -33,7 +33,7 @@ use crate::sources::{Scan, plan_tasks};
 use crate::spill::{Router, read_all};
 
 /// Buckets this size are sorted, joined or grouped within the CPU's caches.
-const BUCKET_BYTES: usize = 8 << 20;
+const BUCKET_BYTES: usize = 2 << 20;
 
 /// Below this, one task is quicker than several.
 const SMALL_BYTES: usize = 512 << 10;
@@ -245,7 +245,12 @@ impl Lowering {
         enough: Enough,
     ) -> Result<(Arc<Keep>, Kept)> {
         let sink = Arc::new(Keep::new(router, keys.to_vec(), enough, flow.lanes.len(), &self.job));
-        let kept = Kept { partitions: Vec::new(), types: flow.types.clone(), input_bytes: flow.input_bytes };
+        let kept = Kept {
+            partitions: Vec::new(),
+            types: flow.types.clone(),
+            input_bytes: flow.input_bytes,
+            hashed_by: flow.hashed_by.clone(),
+        };
         self.run_stage(flow, sink.clone(), matches!(enough, Enough::Sample(_))).await?;
         Ok((sink, kept))
     }
@@ -257,21 +262,23 @@ impl Lowering {
     }
 
     async fn shuffle(&self, flow: Flow, router: Router, keys: &[usize]) -> Result<Kept> {
+        let hashed_by = matches!(router, Router::Hash { .. }).then(|| keys.to_vec());
         let (sink, kept) = self.keep(flow, router, keys, Enough::Never).await?;
-        Ok(Kept { partitions: sink.buckets(), ..kept })
+        Ok(Kept { partitions: sink.buckets(), hashed_by, ..kept })
     }
 
-    /// How many buckets the shuffle of relation `id` gets, for about `bytes` of rows.
+    /// How many buckets the shuffle of relation `id` gets, for about `bytes` of rows. It is the number of files
+    /// times a power of two, so that a count for fewer bytes divides it.
     fn buckets(&self, id: RelationId, bytes: usize) -> usize {
         let config = &self.job.config;
         let size = BUCKET_BYTES.min(config.task_bytes().div_ceil(2));
         let for_threads = if bytes > SMALL_BYTES { 4 * config.threads } else { 1 };
-        let count = bytes.div_ceil(size).min(MOST_BUCKETS).max(for_threads);
-        count.next_multiple_of(self.files.get(&id).copied().unwrap_or(1))
+        let (count, files) = ((bytes / size).min(MOST_BUCKETS).max(for_threads), self.files(id));
+        files << (count / files).max(1).ilog2()
     }
 
-    fn hash_router(&self, id: RelationId, bytes: usize, keys: usize) -> Router {
-        Router::Hash { buckets: if keys == 0 { 1 } else { self.buckets(id, bytes) } }
+    fn files(&self, id: RelationId) -> usize {
+        self.files.get(&id).copied().unwrap_or(1)
     }
 
     fn column_types(&self, id: RelationId) -> Vec<Type> {

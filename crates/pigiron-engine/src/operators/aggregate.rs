@@ -6,76 +6,35 @@
 use std::sync::{Arc, OnceLock};
 
 use arrow::array::UInt32Array;
+use arrow::buffer::Buffer;
 use arrow::datatypes::DataType;
 use pigiron_functions::{Accumulator, accumulator};
 use pigiron_plan::{AggregateCall, Expr, Origin};
 use pigiron_values::arrow_type;
+use pigiron_values::packed::{pack, unpack};
 
 use super::{BucketOperator, Operator, Transform};
 use crate::batch::{Batch, Batches, expand, no_batches, one_batch};
 use crate::error::Result;
 use crate::eval::Program;
 use crate::job::Job;
-use crate::keys::KeyTable;
-use crate::spill::{Bucket, Division, read_each};
+use crate::keys::{Inserted, KeyTable};
+use crate::spill::{Bucket, Division, Parcel, read_all, read_each, total_rows};
 
-/// Past this many keys a table leaves the CPU's caches, and shuffling its states is cheaper than growing it.
-const PARTIAL_KEYS: usize = 1 << 18;
+/// A table of this many keys still lies in the CPU's cache. It is the first size at which growing must pay.
+const FIRST_LIMIT: usize = 1 << 14;
 
-/// With fewer rows per key than this, folding does not repay its lookups.
-const WORTHWHILE_ROWS_PER_KEY: f64 = 1.25;
+/// Past this many keys, shuffling the states is cheaper than a lookup that always misses the cache.
+const LAST_LIMIT: usize = 1 << 20;
+
+/// Where more of the rows than this bring a new key, folding does not repay its lookups.
+const USELESS_NOVELTY: f64 = 0.7;
 
 /// After folding proved useless, this many rows pass unfolded before it is tried again.
-const PASSED_ROWS: usize = 16 * PARTIAL_KEYS;
+const PASSED_ROWS: usize = 1 << 22;
 
-/// Keys and their states.
-struct Groups {
-    table: KeyTable,
-    keys: Vec<Batch>,
-    key_bytes: usize,
-    accumulators: Vec<Box<dyn Accumulator>>,
-}
-
-impl Groups {
-    fn new(calls: &[AggregateCall]) -> Result<Groups> {
-        let accumulators =
-            calls.iter().map(|call| Ok(accumulator(&call.function, &call.value.ty, &call.ty)?));
-        Ok(Groups {
-            table: KeyTable::default(),
-            keys: Vec::new(),
-            key_bytes: 0,
-            accumulators: accumulators.collect::<Result<_>>()?,
-        })
-    }
-
-    fn number(&mut self, keys: &Batch) -> Result<Vec<u32>> {
-        let inserted = self.table.insert(keys)?;
-        if !inserted.new_rows.is_empty() {
-            let new_keys = keys.take(&inserted.new_rows.into())?.compact()?;
-            self.key_bytes += new_keys.bytes();
-            self.keys.push(new_keys);
-        }
-        Ok(inserted.numbers)
-    }
-
-    fn bytes(&self) -> usize {
-        self.table.bytes()
-            + self.key_bytes
-            + self.accumulators.iter().map(|state| state.bytes()).sum::<usize>()
-    }
-
-    fn take_keys(&mut self) -> Result<Batch> {
-        self.table.clear();
-        self.key_bytes = 0;
-        Batch::concat(&std::mem::take(&mut self.keys), &[])
-    }
-
-    fn with_states(&mut self, mut keys: Batch) -> Result<Batch> {
-        for accumulator in &mut self.accumulators {
-            keys.columns.extend(accumulator.take_states(keys.rows)?);
-        }
-        Ok(keys)
-    }
+fn accumulators(calls: &[AggregateCall]) -> Result<Vec<Box<dyn Accumulator>>> {
+    calls.iter().map(|call| Ok(accumulator(&call.function, &call.value.ty, &call.ty)?)).collect()
 }
 
 /// Columns: the key's, then each call's states.
@@ -99,7 +58,7 @@ impl PartialAggregate {
     }
 
     pub fn types(&self) -> Result<Vec<DataType>> {
-        let states = Groups::new(&self.calls)?.accumulators.into_iter().flat_map(|state| state.state_types());
+        let states = accumulators(&self.calls)?.into_iter().flat_map(|state| state.state_types());
         Ok(self.keys.iter().map(|key| arrow_type(&key.ty)).chain(states).collect())
     }
 
@@ -135,66 +94,128 @@ impl Operator for PartialAggregate {
     fn start(self: Arc<Self>, job: &Arc<Job>) -> Result<Box<dyn Transform>> {
         Ok(Box::new(Folding {
             compiled: self.compiled.get_or_init(|| self.compile(job)).clone()?,
-            key_columns: self.keys.len(),
-            groups: Groups::new(&self.calls)?,
+            key_types: self.keys.iter().map(|key| arrow_type(&key.ty)).collect(),
+            table: KeyTable::default(),
+            keys: Vec::new(),
+            key_bytes: 0,
+            accumulators: accumulators(&self.calls)?,
             byte_limit: job.config.task_bytes(),
-            folded_rows: 0,
+            growth: Growth::default(),
             rows_to_pass: 0,
         }))
     }
 }
 
+/// Decides how large a table is worth having, by watching whether fewer rows bring a new key as it doubles.
+/// They do for popular keys, such as words. For keys that come and go, such as sessions, they do not.
+#[derive(Default)]
+struct Growth {
+    doublings: u32,
+    is_settled: bool,
+    /// Since the table was half as large.
+    rows: usize,
+    new_keys: usize,
+    last_novelty: Option<f64>,
+}
+
+impl Growth {
+    fn limit(&self) -> usize {
+        FIRST_LIMIT << self.doublings
+    }
+
+    /// The share of the latest rows that brought a new key.
+    fn take_novelty(&mut self) -> f64 {
+        std::mem::take(&mut self.new_keys) as f64 / std::mem::take(&mut self.rows) as f64
+    }
+
+    fn tries_to_double(&mut self, novelty: f64) -> bool {
+        let helped = |last: f64| novelty < 0.85 * last || 1.0 - novelty > (1.6 * (1.0 - last)).max(0.03);
+        self.is_settled |=
+            self.limit() >= LAST_LIMIT || !self.last_novelty.replace(novelty).is_none_or(helped);
+        self.doublings += u32::from(!self.is_settled);
+        !self.is_settled
+    }
+}
+
 struct Folding {
     compiled: Arc<Compiled>,
-    key_columns: usize,
-    groups: Groups,
+    key_types: Vec<DataType>,
+    table: KeyTable,
+    /// The table's keys as they were first seen, packed.
+    keys: Vec<(Buffer, usize)>,
+    key_bytes: usize,
+    accumulators: Vec<Box<dyn Accumulator>>,
     byte_limit: usize,
-    folded_rows: usize,
+    growth: Growth,
     rows_to_pass: usize,
 }
 
 impl Folding {
     fn update(&mut self, batch: &Batch, values: &Batch, numbers: &[u32], count: usize) -> Result<()> {
-        let accumulators = &mut self.groups.accumulators;
         for (call, values) in self.compiled.unfiltered.iter().zip(&values.columns) {
-            accumulators[*call].update(values, numbers, count)?;
+            self.accumulators[*call].update(values, numbers, count)?;
         }
         for (filter, program, calls) in &self.compiled.filtered {
             let rows: UInt32Array = filter.holds(batch)?.values().set_indices_u32().collect();
             let numbers: Vec<u32> = rows.values().iter().map(|row| numbers[*row as usize]).collect();
             for (call, values) in calls.iter().zip(&program.evaluate_rows(batch, rows)?.columns) {
-                accumulators[*call].update(values, &numbers, count)?;
+                self.accumulators[*call].update(values, &numbers, count)?;
             }
         }
         Ok(())
+    }
+
+    fn with_states(&mut self, mut keys: Batch) -> Result<Batch> {
+        for accumulator in &mut self.accumulators {
+            keys.columns.extend(accumulator.take_states(keys.rows)?);
+        }
+        Ok(keys)
+    }
+
+    fn bytes(&self) -> usize {
+        self.table.bytes()
+            + self.key_bytes
+            + self.accumulators.iter().map(|state| state.bytes()).sum::<usize>()
     }
 }
 
 impl Transform for Folding {
     fn push(&mut self, _: usize, batch: Batch) -> Result<Batches> {
         let mut keys = self.compiled.key_and_values.evaluate(&batch)?;
-        let values = Batch::new(keys.columns.split_off(self.key_columns), batch.rows);
+        let values = Batch::new(keys.columns.split_off(self.key_types.len()), batch.rows);
         if self.rows_to_pass > 0 {
             self.rows_to_pass = self.rows_to_pass.saturating_sub(batch.rows);
             self.update(&batch, &values, &(0..batch.rows as u32).collect::<Vec<_>>(), batch.rows)?;
-            return Ok(one_batch(self.groups.with_states(keys)?));
+            return Ok(one_batch(self.with_states(keys)?));
         }
-        let numbers = self.groups.number(&keys)?;
-        let count = self.groups.table.len();
-        self.update(&batch, &values, &numbers, count)?;
-        self.folded_rows += batch.rows;
-        if count < PARTIAL_KEYS && self.groups.bytes() < self.byte_limit {
+        let Inserted { numbers, new_rows } = self.table.insert(&keys)?;
+        if !new_rows.is_empty() {
+            let (block, _) = pack(&keys.columns, &new_rows)?;
+            self.key_bytes += block.len();
+            self.keys.push((block, new_rows.len()));
+        }
+        self.update(&batch, &values, &numbers, self.table.len())?;
+        self.growth.rows += batch.rows;
+        self.growth.new_keys += new_rows.len();
+        let has_room = self.bytes() < self.byte_limit;
+        if has_room && self.table.len() < self.growth.limit() {
             return Ok(no_batches());
         }
-        if (std::mem::take(&mut self.folded_rows) as f64) < WORTHWHILE_ROWS_PER_KEY * count as f64 {
-            self.rows_to_pass = PASSED_ROWS;
+        let novelty = self.growth.take_novelty();
+        if has_room && self.growth.tries_to_double(novelty) {
+            return Ok(no_batches());
+        }
+        if novelty > USELESS_NOVELTY {
+            (self.rows_to_pass, self.growth) = (PASSED_ROWS, Growth::default());
         }
         self.finish()
     }
 
     fn finish(&mut self) -> Result<Batches> {
-        let keys = self.groups.take_keys()?;
-        Ok(one_batch(self.groups.with_states(keys)?))
+        let keys = Batch::new(unpack(&std::mem::take(&mut self.keys), &self.key_types)?, self.table.len());
+        self.table.clear();
+        self.key_bytes = 0;
+        Ok(self.with_states(keys)?.pieces())
     }
 }
 
@@ -212,28 +233,36 @@ impl BucketOperator for FinalAggregate {
 
     fn process(self: Arc<Self>, bucket: Bucket, job: Arc<Job>) -> Result<Batches> {
         let pieces = Division::by(vec![(0..self.key_columns).collect()]).pieces(bucket, job);
-        Ok(expand(pieces, move |mut piece| Ok(self.merge(read_each(piece.inputs.remove(0)))?.pieces())))
+        Ok(expand(pieces, move |mut piece| self.merge(piece.inputs.remove(0), piece.is_one_key)))
     }
 }
 
 impl FinalAggregate {
-    fn merge(&self, partials: Batches) -> Result<Batch> {
-        let mut groups = Groups::new(&self.calls)?;
-        let widths: Vec<usize> = groups.accumulators.iter().map(|state| state.state_types().len()).collect();
+    fn merge(&self, partials: Vec<Parcel>, is_one_key: bool) -> Result<Batches> {
+        let mut table = KeyTable::for_rows(total_rows(&partials));
+        let mut accumulators = accumulators(&self.calls)?;
+        let partials = if is_one_key { read_each(partials) } else { one_batch(read_all(partials, &[])?) };
+        let mut firsts = (Batch::default(), Vec::new());
         for partial in partials {
             let mut keys = partial?;
             let states = keys.columns.split_off(self.key_columns);
-            let numbers = groups.number(&keys)?;
+            let Inserted { numbers, new_rows } = table.insert(&keys)?;
             let mut rest = &states[..];
-            for (accumulator, width) in groups.accumulators.iter_mut().zip(&widths) {
-                accumulator.merge(&rest[..*width], &numbers, groups.table.len())?;
-                rest = &rest[*width..];
+            for accumulator in &mut accumulators {
+                let (own, later) = rest.split_at(accumulator.state_types().len());
+                accumulator.merge(own, &numbers, table.len())?;
+                rest = later;
+            }
+            // There is one batch, or one key: either way a single batch brings all keys.
+            if !new_rows.is_empty() {
+                firsts = (keys, new_rows);
             }
         }
-        let mut result = groups.take_keys()?;
-        for accumulator in &mut groups.accumulators {
-            result.columns.push(accumulator.finish(result.rows)?);
-        }
-        Ok(result)
+        let results = accumulators.iter_mut().map(|accumulator| Ok(accumulator.finish(table.len())?));
+        let results = Batch::new(results.collect::<Result<_>>()?, table.len());
+        let (keys, rows) = firsts;
+        Ok(Box::new(
+            keys.take_pieces(rows).zip(results.pieces()).map(|(keys, results)| Ok(keys?.beside(results?))),
+        ))
     }
 }

@@ -24,7 +24,7 @@ impl Arrange {
         let segments = if self.input.keys.is_empty() {
             Segments::consecutive(vec![0, rows.rows as u32])
         } else {
-            let mut table = KeyTable::default();
+            let mut table = KeyTable::for_rows(rows.rows);
             Segments::by_number(&table.insert(&rows.select(&self.input.keys))?.numbers, table.len())
         };
         Ok(segments.sorted(&rows.select(&self.order), &self.descending, self.limit)?.rows)
@@ -98,7 +98,7 @@ struct Shortlisting {
 impl Shortlisting {
     fn cut(&mut self) -> Result<Batch> {
         let rows = Batch::concat(&std::mem::take(&mut self.held), &self.operator.0.input.types)?;
-        let kept = rows.take(&self.operator.0.choose(&rows)?.into())?.compact()?;
+        let kept = rows.copy(&self.operator.0.choose(&rows)?)?;
         self.is_useful = 2 * kept.rows <= rows.rows && kept.bytes() <= self.byte_limit;
         Ok(kept)
     }

@@ -104,8 +104,7 @@ pub struct OperatorExec {
     operator: Arc<dyn Operator>,
     origin: Origin,
     inputs: Vec<Arc<dyn ExecutionPlan>>,
-    /// How many consecutive partitions of the inputs make one of the result.
-    run: usize,
+
     properties: Arc<PlanProperties>,
 }
 
@@ -116,18 +115,24 @@ impl OperatorExec {
         operator: Arc<dyn Operator>,
         origin: &Origin,
         inputs: Vec<Arc<dyn ExecutionPlan>>,
-        run: usize,
+        runs: usize,
         schema: SchemaRef,
     ) -> Self {
-        let properties = plan_properties(schema, partitions(&inputs[0]).div_ceil(run));
-        OperatorExec { operator, origin: origin.clone(), inputs, run, properties }
+        OperatorExec { operator, origin: origin.clone(), inputs, properties: plan_properties(schema, runs) }
+    }
+
+    /// Each partition of the result is made from a run of consecutive partitions of the inputs.
+    pub fn run(number: usize, runs: usize, partitions: usize) -> std::ops::Range<usize> {
+        number * partitions / runs..(number + 1) * partitions / runs
     }
 
     fn open(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let job = Job::of(&context)?;
         let mut inputs = VecDeque::new();
         for (number, input) in self.inputs.iter().enumerate() {
-            for partition in (partition * self.run..partitions(input)).take(self.run) {
+            for partition in
+                Self::run(partition, self.properties.partitioning.partition_count(), partitions(input))
+            {
                 inputs.push_back((number, input.execute(partition, context.clone())?));
             }
         }

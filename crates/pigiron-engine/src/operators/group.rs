@@ -12,7 +12,7 @@ use crate::error::{EngineError, Result};
 use crate::eval::Bags;
 use crate::job::Job;
 use crate::keys::{KeyTable, Segments, null_keys};
-use crate::spill::{Bucket, Division, read_all};
+use crate::spill::{Bucket, Division, read_all, total_rows};
 
 /// A bag is copied twice on its way, so a third of the budget is the most that one may take.
 const COPIES: usize = 3;
@@ -46,7 +46,7 @@ impl BucketOperator for Group {
 
 impl Group {
     fn build(&self, bucket: Bucket) -> Result<Batch> {
-        let mut table = KeyTable::default();
+        let mut table = KeyTable::for_rows(total_rows(&bucket.inputs[0]));
         let (mut new_keys, mut numbered) = (Vec::new(), Vec::new());
         for (input, (parcels, (keyed, _))) in bucket.inputs.into_iter().zip(&self.inputs).enumerate() {
             let rows = read_all(parcels, &keyed.types)?;

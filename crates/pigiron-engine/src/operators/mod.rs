@@ -69,8 +69,9 @@ pub trait BucketOperator: Debug + Send + Sync + 'static {
 
 impl<T: BucketOperator> Operator for T {
     fn start(self: Arc<Self>, job: &Arc<Job>) -> Result<Box<dyn Transform>> {
-        let (inputs, spool) = (vec![Vec::new(); self.inputs()], Spool::new(&job.budget));
-        Ok(Box::new(Gathering { operator: self, job: job.clone(), inputs, held: 0, spool }))
+        let inputs = vec![Vec::new(); self.inputs()];
+        let spools = inputs.iter().map(|_| Spool::new(&job.budget)).collect();
+        Ok(Box::new(Gathering { operator: self, job: job.clone(), inputs, held: 0, spools }))
     }
 }
 
@@ -79,13 +80,13 @@ struct Gathering<T> {
     job: Arc<Job>,
     inputs: Vec<Vec<Parcel>>,
     held: usize,
-    spool: Arc<Spool>,
+    spools: Vec<Arc<Spool>>,
 }
 
 impl<T: BucketOperator> Transform for Gathering<T> {
     fn push(&mut self, input: usize, batch: Batch) -> Result<Batches> {
         let fits = self.held < self.job.config.task_bytes();
-        let parcel = if fits { Parcel::unbudgeted(batch) } else { self.spool.keep(&batch)? };
+        let parcel = if fits { Parcel::unbudgeted(batch) } else { self.spools[input].keep_all(&batch)? };
         self.held += parcel.bytes;
         self.inputs[input].push(parcel);
         Ok(no_batches())

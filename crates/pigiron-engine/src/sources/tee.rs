@@ -142,7 +142,7 @@ impl Partition {
                 queue.push_back(Queued::Fresh(batch.clone()));
                 continue;
             }
-            let parcel = kept.take().map_or_else(|| spool.keep(&batch), Ok)?;
+            let parcel = kept.take().map_or_else(|| spool.keep_all(&batch), Ok)?;
             queue.push_back(Queued::Kept(kept.insert(parcel).clone()));
         }
         Ok(batch)

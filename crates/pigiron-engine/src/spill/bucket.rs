@@ -75,9 +75,9 @@ impl Division {
         let router = Arc::new(Router::Range(Ranges::new(&sample, &self.descending, count, true)?));
         let mut pieces: Vec<_> =
             (0..router.buckets()).map(|at| Bucket { inputs: Vec::new(), is_one_key: at % 2 == 1 }).collect();
-        let spool = Spool::new(&job.budget);
+
         for (parcels, keys) in bucket.inputs.into_iter().zip(&self.keys) {
-            let mut scatter = Scatter::new(&router, keys, &spool, task_bytes);
+            let mut scatter = Scatter::new(&router, keys, &Spool::new(&job.budget), task_bytes);
             for batch in read_each(parcels) {
                 job.check_cancelled()?;
                 scatter.push(batch?)?;

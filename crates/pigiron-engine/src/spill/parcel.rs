@@ -3,20 +3,22 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
-use arrow::buffer::{Buffer, MutableBuffer};
+use arrow::buffer::Buffer;
 use arrow::datatypes::DataType;
-use arrow::ipc::reader::StreamDecoder;
-use arrow::ipc::writer::StreamWriter;
 use parking_lot::Mutex;
+use pigiron_values::packed::{pack, unpack};
 
-use crate::batch::{Batch, Batches, schema_of};
+use crate::batch::{Batch, Batches};
 use crate::error::{EngineError, Result};
 
-/// What an array costs in memory beyond its values. It matters when many buckets make small parcels.
-const ARRAY_OVERHEAD: usize = 256;
+/// What a parcel costs in memory beyond its block. It matters when many buckets make small parcels.
+const OVERHEAD: usize = 256;
+
+/// Small parcels are read together, as one batch of up to this size.
+const MERGED_BYTES: usize = 4 << 20;
 
 /// The memory that waiting rows may take.
 pub struct Budget {
@@ -65,39 +67,68 @@ impl Drop for Reservation {
 #[derive(Clone)]
 pub struct Parcel {
     pub rows: usize,
+    /// The size of its rows as arrays.
     pub bytes: usize,
     place: Place,
 }
 
 #[derive(Clone)]
 enum Place {
-    Memory(Arc<(Batch, Option<Reservation>)>),
+    Arrays(Arc<Batch>),
+    Memory(Arc<(Buffer, Types, Reservation)>),
     Disk { file: Arc<SpillFile>, offset: u64, len: usize },
 }
+
+/// The types of a spool's columns, which packed blocks do not record.
+type Types = Arc<[DataType]>;
 
 /// It has no name in the file system, so it vanishes with its last parcel, or with the process.
 struct SpillFile {
     file: File,
     end: AtomicU64,
+    types: Types,
     budget: Arc<Budget>,
 }
 
 impl Parcel {
     /// Rows that a task holds within its own allowance.
     pub fn unbudgeted(batch: Batch) -> Parcel {
-        Parcel { rows: batch.rows, bytes: batch.bytes(), place: Place::Memory(Arc::new((batch, None))) }
+        Parcel { rows: batch.rows, bytes: batch.bytes(), place: Place::Arrays(Arc::new(batch)) }
     }
 
     pub fn read(&self) -> Result<Batch> {
-        let (file, offset, len) = match &self.place {
-            Place::Memory(held) => return Ok(held.0.clone()),
-            Place::Disk { file, offset, len } => (file, *offset, *len),
-        };
-        let mut bytes = MutableBuffer::from_len_zeroed(len);
-        file.file.read_exact_at(&mut bytes, offset).map_err(|cause| file.budget.failure(cause))?;
-        let batch = StreamDecoder::new().decode(&mut Buffer::from(bytes))?;
-        batch.map(Batch::from).ok_or_else(|| EngineError::internal("a spilled batch is incomplete"))
+        read_together(std::slice::from_ref(self), &[])
     }
+}
+
+fn read_together(parcels: &[Parcel], types: &[DataType]) -> Result<Batch> {
+    let is_packed = |parcel: &Parcel| !matches!(parcel.place, Place::Arrays(_));
+    let mut batches = Vec::new();
+    for alike in parcels.chunk_by(|a, b| is_packed(a) == is_packed(b)) {
+        let (mut blocks, mut types) = (Vec::new(), types);
+        for parcel in alike {
+            let block;
+            (block, types) = match &parcel.place {
+                Place::Arrays(batch) => {
+                    batches.push(Batch::clone(batch));
+                    continue;
+                }
+                Place::Memory(held) => (held.0.clone(), &held.1[..]),
+                Place::Disk { file, offset, len } => {
+                    let mut block = vec![0; *len];
+                    file.file
+                        .read_exact_at(&mut block, *offset)
+                        .map_err(|cause| file.budget.failure(cause))?;
+                    (Buffer::from_vec(block), &file.types[..])
+                }
+            };
+            blocks.push((block, parcel.rows));
+        }
+        if !blocks.is_empty() {
+            batches.push(Batch::new(unpack(&blocks, types)?, total_rows(alike)));
+        }
+    }
+    Batch::concat(&batches, types)
 }
 
 pub fn total_bytes(parcels: &[Parcel]) -> usize {
@@ -110,56 +141,70 @@ pub fn total_rows(parcels: &[Parcel]) -> usize {
 
 /// Each parcel is released once it is read.
 pub fn read_each(parcels: Vec<Parcel>) -> Batches {
-    Box::new(parcels.into_iter().map(|parcel| parcel.read()))
+    let mut parcels = parcels.into_iter().peekable();
+    Box::new(std::iter::from_fn(move || {
+        let mut merged = vec![parcels.next()?];
+        let mut bytes = merged[0].bytes;
+        while let Some(next) = parcels
+            .next_if(|next| bytes + next.bytes <= MERGED_BYTES && !matches!(next.place, Place::Arrays(_)))
+        {
+            bytes += next.bytes;
+            merged.push(next);
+        }
+        Some(read_together(&merged, &[]))
+    }))
 }
 
 pub fn read_all(parcels: Vec<Parcel>, types: &[DataType]) -> Result<Batch> {
-    Batch::concat(&read_each(parcels).collect::<Result<Vec<_>>>()?, types)
+    read_together(&parcels, types)
 }
 
-/// Makes parcels. Those that do not fit the budget share one spill file.
+/// Makes parcels of rows that all have the same types. Those that do not fit the budget share one spill file.
 pub struct Spool {
     budget: Arc<Budget>,
+    types: OnceLock<Types>,
     file: Mutex<Option<Arc<SpillFile>>>,
 }
 
 impl Spool {
     pub fn new(budget: &Arc<Budget>) -> Arc<Spool> {
-        Arc::new(Spool { budget: budget.clone(), file: Mutex::new(None) })
+        Arc::new(Spool { budget: budget.clone(), types: OnceLock::new(), file: Mutex::new(None) })
     }
 
-    pub fn keep(&self, batch: &Batch) -> Result<Parcel> {
-        let batch = batch.compact()?;
-        let (rows, bytes) = (batch.rows, batch.bytes());
-        let place = match self.budget.reserve(bytes + ARRAY_OVERHEAD * batch.columns.len()) {
-            Some(reservation) => Place::Memory(Arc::new((batch, Some(reservation)))),
-            None => self.spill(batch, bytes)?,
+    pub fn is_spilling(&self) -> bool {
+        self.budget.spilled_bytes() > 0
+    }
+
+    pub fn keep_all(&self, batch: &Batch) -> Result<Parcel> {
+        self.keep(batch, &(0..batch.rows as u32).collect::<Vec<_>>())
+    }
+
+    /// The parcel has its own copy of the rows: a view would keep alive the whole buffer that it points into.
+    pub fn keep(&self, batch: &Batch, rows: &[u32]) -> Result<Parcel> {
+        let types = self.types.get_or_init(|| batch.types().into());
+        let (block, bytes) = pack(&batch.columns, rows)?;
+        let place = match self.budget.reserve(block.len() + OVERHEAD) {
+            Some(reservation) => Place::Memory(Arc::new((block, types.clone(), reservation))),
+            None => {
+                let (file, len) = (self.file(types)?, block.len());
+                let offset = file.end.fetch_add(len as u64, Relaxed);
+                file.file.write_all_at(&block, offset).map_err(|cause| self.budget.failure(cause))?;
+                self.budget.spilled.fetch_add(len as u64, Relaxed);
+                Place::Disk { file, offset, len }
+            }
         };
-        Ok(Parcel { rows, bytes, place })
+        Ok(Parcel { rows: rows.len(), bytes: bytes + rows.len() / 8, place })
     }
 
-    fn spill(&self, batch: Batch, bytes: usize) -> Result<Place> {
-        let schema = schema_of(batch.columns.iter().map(|column| column.data_type().clone()));
-        let space = Vec::with_capacity(bytes + 1024 * (1 + batch.columns.len()));
-        let mut writer = StreamWriter::try_new(space, &schema)?;
-        writer.write(&batch.into_record_batch(&schema)?)?;
-        let encoded = writer.into_inner()?;
-        let file = self.file()?;
-        let offset = file.end.fetch_add(encoded.len() as u64, Relaxed);
-        file.file.write_all_at(&encoded, offset).map_err(|cause| self.budget.failure(cause))?;
-        self.budget.spilled.fetch_add(encoded.len() as u64, Relaxed);
-        Ok(Place::Disk { file, offset, len: encoded.len() })
-    }
-
-    fn file(&self) -> Result<Arc<SpillFile>> {
+    fn file(&self, types: &Types) -> Result<Arc<SpillFile>> {
         let mut slot = self.file.lock();
         if let Some(file) = &*slot {
             return Ok(file.clone());
         }
         let file = tempfile::tempfile_in(&self.budget.folder).map_err(|cause| self.budget.failure(cause))?;
-        Ok(slot
-            .insert(Arc::new(SpillFile { file, end: AtomicU64::new(0), budget: self.budget.clone() }))
-            .clone())
+        let file =
+            SpillFile { file, end: AtomicU64::new(0), types: types.clone(), budget: self.budget.clone() };
+        Ok(slot.insert(Arc::new(file)).clone())
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use arrow::array::UInt32Array;
 use pigiron_values::{Keys, encode_keys};
 
 use super::parcel::{Parcel, Spool};
@@ -10,8 +9,12 @@ use crate::batch::Batch;
 use crate::error::Result;
 use crate::keys::{Segments, hash_rows, key_word};
 
-/// Rows gather until they are this large, so that each bucket's share is worth an array of its own.
-const PENDING_BYTES: usize = 8 << 20;
+/// Rows gather until each bucket's share is worth a parcel: a larger one if it goes to disk.
+const PARCEL_BYTES: usize = 6 << 10;
+const SPILLED_PARCEL_BYTES: usize = 48 << 10;
+
+/// This much always gathers. It stays in the CPU's cache while it is dealt out.
+const PENDING_BYTES: usize = 512 << 10;
 
 /// Each batch that gathers may keep a whole scan buffer alive, however few rows it has.
 const PENDING_BATCHES: usize = 64;
@@ -51,9 +54,7 @@ impl Ranges {
         let shared =
             |(first, last): (&Vec<u8>, &Vec<u8>)| first.iter().zip(last).take_while(|(a, b)| a == b).count();
         let common = bounds.first().zip(bounds.last()).map_or(0, shared);
-        let word = |bound: &Vec<u8>| {
-            key_word(&Keys { data: bound.clone(), offsets: vec![0, bound.len()] }, 0, common)
-        };
+        let word = |bound: &Vec<u8>| key_word(&single(bound), 0, common);
         Ok(Ranges {
             words: bounds.iter().map(word).collect(),
             bounds,
@@ -63,20 +64,38 @@ impl Ranges {
         })
     }
 
-    fn bucket(&self, keys: &Keys, row: usize) -> usize {
-        let key = keys.get(row);
-        let (mut below, mut end) = (0, self.bounds.len());
-        if self.bounds.first().is_some_and(|first| key.starts_with(&first[..self.common])) {
-            let word = key_word(keys, row, self.common);
-            below = self.words.partition_point(|bound| *bound < word);
-            end = if self.words.get(below) == Some(&word) { end } else { below };
+    fn route(&self, keys: &Keys) -> Vec<u32> {
+        // First by the words alone: this loop has no branch to mispredict, so its searches overlap.
+        let words: Vec<u128> = (0..keys.len()).map(|row| key_word(keys, row, self.common)).collect();
+        let mut buckets: Vec<u32> =
+            words.iter().map(|word| self.words.partition_point(|bound| bound < word) as u32).collect();
+        let prefix = self.bounds.first().map_or(0, |first| key_word(&single(first), 0, 0));
+        for (row, (bucket, word)) in buckets.iter_mut().zip(words).enumerate() {
+            let (key, below) = (keys.get(row), *bucket as usize);
+            let has_prefix = match self.common {
+                ..=16 => {
+                    (key_word(keys, row, 0) ^ prefix).leading_zeros() as usize >= 8 * self.common
+                        && key.len() >= self.common
+                }
+                _ => key.starts_with(&self.bounds[0][..self.common]),
+            };
+            let is_tied = self.words.get(below) == Some(&word);
+            let found = match has_prefix {
+                // No key is the start of another, so equal words that hold the whole key mean equal keys.
+                true if !is_tied || key.len() <= self.common + 16 => (below, is_tied),
+                _ => self
+                    .bounds
+                    .binary_search_by(|bound| bound[..].cmp(key))
+                    .map_or_else(|at| (at, false), |at| (at, true)),
+            };
+            *bucket = if self.isolates_bounds { 2 * found.0 + usize::from(found.1) } else { found.0 } as u32;
         }
-        match (self.bounds[below..end].binary_search_by(|bound| bound[..].cmp(key)), self.isolates_bounds) {
-            (Ok(at) | Err(at), false) => below + at,
-            (Ok(at), true) => 2 * (below + at) + 1,
-            (Err(at), true) => 2 * (below + at),
-        }
+        buckets
     }
+}
+
+fn single(key: &[u8]) -> Keys {
+    Keys { data: key.to_vec(), offsets: vec![0, key.len()] }
 }
 
 impl Router {
@@ -92,10 +111,7 @@ impl Router {
             Router::Hash { buckets } => {
                 hash_rows(keys)?.iter().map(|hash| (((hash >> 32) * *buckets as u64) >> 32) as u32).collect()
             }
-            Router::Range(ranges) => {
-                let keys = encode_keys(&keys.columns, &ranges.descending)?;
-                (0..keys.len()).map(|row| ranges.bucket(&keys, row) as u32).collect()
-            }
+            Router::Range(ranges) => ranges.route(&encode_keys(&keys.columns, &ranges.descending)?),
         })
     }
 }
@@ -103,11 +119,7 @@ impl Router {
 /// Up to `count` rows, evenly spaced.
 pub fn sample_rows(batch: &Batch, count: usize) -> Result<Batch> {
     let count = count.min(batch.rows);
-    batch
-        .take(&UInt32Array::from_iter_values(
-            (0..count).map(|nth| ((2 * nth + 1) * batch.rows / (2 * count)) as u32),
-        ))?
-        .compact()
+    batch.copy(&(0..count).map(|nth| ((2 * nth + 1) * batch.rows / (2 * count)) as u32).collect::<Vec<_>>())
 }
 
 /// About `count` rows of some columns, from a limited number of the parcels.
@@ -124,7 +136,7 @@ pub struct Scatter {
     router: Arc<Router>,
     keys: Vec<usize>,
     spool: Arc<Spool>,
-    pending_limit: usize,
+    task_bytes: usize,
     pending: Vec<Batch>,
     pending_bytes: usize,
     /// The bucket of each pending row.
@@ -139,7 +151,7 @@ impl Scatter {
             router: router.clone(),
             keys: keys.to_vec(),
             spool: spool.clone(),
-            pending_limit: PENDING_BYTES.min(task_bytes),
+            task_bytes,
             pending: Vec::new(),
             pending_bytes: 0,
             routes: Vec::new(),
@@ -147,12 +159,15 @@ impl Scatter {
     }
 
     pub fn push(&mut self, batch: Batch) -> Result<()> {
-        if self.buckets.len() > 1 {
-            self.routes.extend(self.router.route(&batch.select(&self.keys))?);
+        match self.buckets.len() {
+            1 => self.routes.resize(self.routes.len() + batch.rows, 0),
+            _ => self.routes.extend(self.router.route(&batch.select(&self.keys))?),
         }
         self.pending_bytes += batch.bytes();
         self.pending.push(batch);
-        if self.pending_bytes >= self.pending_limit || self.pending.len() >= PENDING_BATCHES {
+        let parcel_bytes = if self.spool.is_spilling() { SPILLED_PARCEL_BYTES } else { PARCEL_BYTES };
+        let enough = (parcel_bytes * self.buckets.len()).max(PENDING_BYTES).min(self.task_bytes);
+        if self.pending_bytes >= enough || self.pending.len() >= PENDING_BATCHES {
             self.flush()?;
         }
         Ok(())
@@ -168,16 +183,11 @@ impl Scatter {
         let segments = Segments::by_number(&self.routes, self.buckets.len());
         self.routes.clear();
         self.pending_bytes = 0;
-        if let ([only], 1..) = (&mut self.buckets[..], batch.rows) {
-            only.push(self.spool.keep(&batch)?);
-        }
-        let rows = UInt32Array::from(segments.rows);
-        for (bucket, ends) in
-            self.buckets.iter_mut().zip(segments.offsets.windows(2)).filter(|(_, ends)| ends[0] < ends[1])
-        {
-            bucket.push(
-                self.spool.keep(&batch.take(&rows.slice(ends[0] as usize, (ends[1] - ends[0]) as usize))?)?,
-            );
+        for (number, bucket) in self.buckets.iter_mut().enumerate() {
+            let rows = segments.run(number);
+            if !rows.is_empty() {
+                bucket.push(self.spool.keep(&batch, rows)?);
+            }
         }
         Ok(())
     }

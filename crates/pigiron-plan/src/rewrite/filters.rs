@@ -1,6 +1,8 @@
 //! Moves each part of a FILTER's condition towards the LOAD: below projections, sorts, unions, flattens
 //! and to its side of a join.
 
+use pigiron_types::Type;
+
 use super::Rewritten;
 use super::builder::Builder;
 use crate::{Expr, ExprOp, JoinKind, Op, Origin, Plan, RelationId, Step};
@@ -16,10 +18,17 @@ pub fn push_down(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
     let readers = plan.readers(roots);
     let mut above: Vec<Vec<Condition>> = vec![Vec::new(); readers.len()];
     let mut between: Vec<Vec<Vec<Condition>>> = vec![Vec::new(); readers.len()];
+    let mut of_readers: Vec<Vec<Vec<Expr>>> = vec![Vec::new(); readers.len()];
     for (id, relation) in plan.iter().rev().filter(|(id, _)| readers[id.0] > 0) {
         let inputs = relation.op.inputs();
         let mut passed = vec![Vec::new(); inputs.len()];
-        let waiting = std::mem::take(&mut above[id.0]);
+        let mut waiting = std::mem::take(&mut above[id.0]);
+        if let (Op::Load(_), 2..) = (&relation.op, readers[id.0]) {
+            waiting.extend(
+                wanted_by_any(&of_readers[id.0], readers[id.0])
+                    .map(|condition| (condition, relation.origin.clone())),
+            );
+        }
         match &relation.op {
             // A scalar is built only just before the statement that uses it, so such a FILTER stays.
             Op::Step(_, Step::Filter(condition)) if relation.op.scalars().is_empty() => {
@@ -44,8 +53,12 @@ pub fn push_down(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
                 }
             }
         }
-        for (input, conditions) in inputs.iter().zip(&mut passed).filter(|(input, _)| readers[input.0] == 1) {
-            above[input.0] = std::mem::take(conditions);
+        for (input, conditions) in inputs.iter().zip(&mut passed) {
+            match readers[input.0] {
+                1 => above[input.0] = std::mem::take(conditions),
+                _ => of_readers[input.0]
+                    .push(conditions.iter().map(|(condition, _)| condition.clone()).collect()),
+            }
         }
         between[id.0] = passed;
     }
@@ -75,6 +88,20 @@ fn filtered(builder: &mut Builder, input: RelationId, conditions: Vec<Condition>
     })
 }
 
+/// Where every reader of a LOAD filters it, the scan need not convert the rows that none keeps.
+/// Only plain comparisons count: they cost next to nothing twice.
+fn wanted_by_any(of_readers: &[Vec<Expr>], readers: usize) -> Option<Expr> {
+    let is_plain = |part: &&Expr| {
+        matches!(part.op, ExprOp::Compare(_))
+            && part.args.iter().all(|arg| arg.args.is_empty() || arg.is_constant())
+            && !is_delicate(part)
+    };
+    let first_plain =
+        |parts: &Vec<Expr>| parts.iter().take_while(|part| !asserts(part)).find(is_plain).cloned();
+    let parts: Vec<Expr> = of_readers.iter().map(first_plain).collect::<Option<_>>()?;
+    (parts.len() == readers).then(|| Expr::new(ExprOp::Or, parts, Type::Boolean))
+}
+
 fn conjuncts(condition: &Expr) -> Vec<Expr> {
     match condition.op {
         ExprOp::And => condition.args.iter().flat_map(conjuncts).collect(),
@@ -91,15 +118,19 @@ fn is_delicate(condition: &Expr) -> bool {
     condition.may_fail() || condition.is_volatile()
 }
 
+/// Whether a condition can be applied before a projection without computing anything twice.
+pub fn passes_projection(condition: &Expr, exprs: &[Expr]) -> bool {
+    let is_free = |at: &usize| matches!(exprs[*at].op, ExprOp::Column(_) | ExprOp::Literal(_));
+    condition.columns().iter().all(is_free) && !exprs.iter().any(Expr::is_volatile)
+}
+
 /// The same condition on inputs of `op`, by their number.
 fn below(plan: &Plan, op: &Op, condition: &Expr) -> Option<Vec<(usize, Expr)>> {
     let columns = condition.columns();
     let over = |exprs: &[Expr]| condition.substituted(&mut |at| exprs[at].clone());
     match op {
         Op::Step(_, Step::Project(exprs)) => {
-            let is_free = |expr: &Expr| matches!(expr.op, ExprOp::Column(_) | ExprOp::Literal(_));
-            (columns.iter().all(|at| is_free(&exprs[*at])) && !exprs.iter().any(Expr::is_volatile))
-                .then(|| vec![(0, over(exprs))])
+            passes_projection(condition, exprs).then(|| vec![(0, over(exprs))])
         }
         Op::Step(_, Step::Order(_)) => Some(vec![(0, condition.clone())]),
         Op::Union(inputs) => Some((0..inputs.len()).map(|input| (input, condition.clone())).collect()),

@@ -2,6 +2,7 @@
 
 use super::Rewritten;
 use super::builder::{Builder, rebuild};
+use super::filters::passes_projection;
 use crate::{Expr, GroupInput, Load, Op, RelationId, Step};
 
 /// The first rows of an ORDER end up in one task. For more than this many, a parallel sort is quicker.
@@ -59,8 +60,8 @@ fn fused(
                 fused(builder, input, &step, is_private).unwrap_or_else(|| builder.project(input, merged)),
             );
         }
-        (Step::Filter(_), Op::Step(input, Step::Project(lower)))
-            if only_columns(lower) && is_load(builder, *input) =>
+        (Step::Filter(condition), Op::Step(input, Step::Project(lower)))
+            if is_load(builder, *input) && passes_projection(condition, lower) =>
         {
             let (input, lower) = (*input, lower.clone());
             let load = fused(

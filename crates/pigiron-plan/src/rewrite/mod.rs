@@ -7,9 +7,11 @@ mod fuse;
 mod key_order;
 mod paths;
 mod prune;
+mod spread;
 mod unbag;
 
 pub use key_order::in_key_order;
+pub use spread::spread_rows;
 
 use self::builder::rebuild;
 use crate::{Load, Plan, RelationId};

@@ -10,6 +10,7 @@ use pigiron_values::{Converted, Settings, cast, ragged_array};
 use super::advice;
 use super::columns::{Text, flawless};
 use super::index::Index;
+use super::masks::Level;
 use super::records::Records;
 use crate::error::Result;
 use crate::loader::Chunk;
@@ -23,6 +24,7 @@ pub struct TextChunk {
     /// The value of a first field that the file does not hold.
     pub tag: Option<Vec<u8>>,
     pub source: Shape,
+    pub level: Level,
 }
 
 impl TextChunk {
@@ -37,7 +39,12 @@ impl TextChunk {
     fn text(&self, as_chararray: bool) -> Text<'_> {
         // A delimiter above 127 could cut a character of a valid buffer in two.
         let is_utf8 = as_chararray && self.delimiter.is_none_or(|byte| byte.is_ascii()) && self.is_utf8();
-        Text { buffer: &self.records.buffer, is_utf8, empty_is_null: self.delimiter.is_some() }
+        Text {
+            buffer: &self.records.buffer,
+            is_utf8,
+            empty_is_null: self.delimiter.is_some(),
+            level: self.level,
+        }
     }
 
     /// A field's position in the file; `None` for the tag.

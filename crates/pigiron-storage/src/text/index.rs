@@ -72,6 +72,7 @@ impl Index {
         (self.firsts[row + 1] - self.firsts[row]) as usize
     }
 
+    #[inline(always)]
     pub fn span(&self, row: usize, field: usize) -> Span {
         let at = self.firsts[row] as usize + field;
         match field {
@@ -89,6 +90,12 @@ impl Index {
             (Some(width), Some(rows)) => {
                 rows.iter().map(|row| between(&self.ends[*row as usize * width..])).collect()
             }
+            (None, None) if field == 0 => self
+                .starts
+                .iter()
+                .zip(&self.firsts)
+                .map(|(start, first)| Span::between(*start, self.ends[*first as usize]))
+                .collect(),
             (None, None) => (0..self.len()).map(|row| self.span(row, field)).collect(),
             (None, Some(rows)) => rows.iter().map(|row| self.span(*row as usize, field)).collect(),
         }

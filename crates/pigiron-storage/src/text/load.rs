@@ -76,14 +76,9 @@ impl TextLoader {
             delimiter: self.options.as_ref().map(|options| options.delimiter),
             tag,
             source: source.clone(),
-        };
-        Ok(Box::new(TextReader {
-            path: path.clone(),
-            records,
-            terminator: self.terminator.clone(),
             level: Level::best(),
-            chunk,
-        }))
+        };
+        Ok(Box::new(TextReader { path: path.clone(), records, terminator: self.terminator.clone(), chunk }))
     }
 }
 
@@ -91,7 +86,7 @@ struct TextReader {
     path: PathBuf,
     records: RecordReader,
     terminator: Terminator,
-    level: Level,
+
     chunk: TextChunk,
 }
 
@@ -103,7 +98,7 @@ impl ChunkReader for TextReader {
         else {
             return Ok(None);
         };
-        chunk.index.build(&records, chunk.delimiter, &self.terminator, self.level);
+        chunk.index.build(&records, chunk.delimiter, &self.terminator, chunk.level);
         chunk.records = records;
         chunk.is_utf8.take();
         Ok(Some(chunk))

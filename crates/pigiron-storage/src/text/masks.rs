@@ -155,11 +155,14 @@ mod x86 {
 
     impl Avx512 {
         pub fn detect() -> Option<Avx512> {
-            let present = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vbmi2");
+            let present = is_x86_feature_detected!("avx512bw")
+                && is_x86_feature_detected!("avx512dq")
+                && is_x86_feature_detected!("avx512vl")
+                && is_x86_feature_detected!("avx512vbmi2");
             Avx2::detect().filter(|_| present).map(|_| Avx512(()))
         }
 
-        #[target_feature(enable = "avx512bw,avx512vbmi2,bmi1,popcnt")]
+        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2,bmi1,popcnt")]
         pub fn run(self, kernel: &mut impl Kernel) {
             kernel.run(self);
         }

@@ -50,7 +50,7 @@ impl Index {
         let (lowest, highest) =
             values.iter().fold((i64::MAX, i64::MIN), |(low, high), x| (low.min(*x), high.max(*x)));
         if values.is_empty() || highest.abs_diff(lowest) > (SPARSEST * values.len()) as u64 {
-            let mut table = KeyTable::default();
+            let mut table = KeyTable::for_rows(keys.rows);
             let (numbers, count) = (table.insert(keys)?.numbers, table.len());
             return Ok((Index::Hashed(table), numbers, count));
         }
@@ -138,7 +138,7 @@ impl Probe {
     fn paired(&self, streamed: Batch, mut partners: Vec<u32>) -> Result<Batch> {
         let table = &self.table;
         if table.rows.rows == 0 {
-            let types: Vec<_> = table.rows.columns.iter().map(|column| column.data_type().clone()).collect();
+            let types = table.rows.types();
             return Ok(self.in_order(streamed, nulls(&types, partners.len())));
         }
         if !table.matched.is_empty() {

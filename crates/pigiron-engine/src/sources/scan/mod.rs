@@ -30,7 +30,7 @@ use crate::operators::batch_stream;
 const SPLIT_SIZES: (u64, u64) = (1 << 20, 32 << 20);
 
 /// Enough that many cores stay busy to the end, whatever this machine has.
-const FEWEST_TASKS: u64 = 32;
+const FEWEST_TASKS: u64 = 64;
 
 /// Opening a file costs about as much as reading this many bytes.
 const OPENING_BYTES: u64 = 16 << 10;
