@@ -34,7 +34,10 @@ impl Builder<'_> {
         let mut locals = Vec::new();
         let mut bags = Vec::new();
         for (name, local) in &block.locals {
-            let meaning = self.meaning(name, local, Scope { locals: &locals, ..scope })?;
+            let meaning = match self.meaning(name, local, Scope { locals: &locals, ..scope }) {
+                Err(problem) if problem.deferred => Meaning::Broken(problem.diagnostic),
+                meaning => meaning?,
+            };
             if let Meaning::Bag(Value { expr: Expr { ty: Type::Bag(shape, _), .. }, .. }) = &meaning {
                 bags.push((name.written.clone(), shape.clone()));
             }

@@ -37,6 +37,8 @@ pub(super) enum Meaning<'a> {
     Bag(Value),
     /// Resolved wherever it is used.
     Substituted(&'a ast::Expr),
+    /// A nested operator with an error, which as in Pig counts only if the local is used.
+    Broken(Diagnostic),
 }
 
 /// The row around a nested operator. What the operator uses of it becomes further columns.
@@ -158,7 +160,8 @@ impl Builder<'_> {
             (Meaning::Bag(bag), Some(outer)) if !is_inner_field => {
                 Ok(scope.capture(outer, Value::named(self.copy(&bag.expr, name.span)?, bag.name.clone())))
             }
-            (Meaning::Bag(_), _) => own_field(self),
+            (Meaning::Broken(error), _) if !is_inner_field => Err(Problem::deferred(error.clone())),
+            (Meaning::Bag(_) | Meaning::Broken(_), _) => own_field(self),
             // Under a nested operator a local names the bag's fields if it can, as in Pig.
             (Meaning::Substituted(expr), outer) => {
                 match (self.value(expr, Scope { locals: earlier, outer: None, ..scope }), outer) {

@@ -84,6 +84,8 @@ fn unescape(text: &str) -> std::result::Result<String, usize> {
             Some(b'b') => (8, 1),
             Some(b'f') => (12, 1),
             Some(byte @ (b'\\' | b'\'')) => (byte.into(), 1),
+            // Pig's lexer ignores case, but then reads these as plain letters.
+            Some(byte @ (b'T' | b'N' | b'R' | b'B' | b'F' | b'U')) => (byte.into(), 1),
             Some(b'u') => {
                 let digits = escape.get(1..5).filter(|digits| !digits.starts_with('+')).ok_or(bad)?;
                 (u16::from_str_radix(digits, 16).map_err(|_| bad)?, 5)
