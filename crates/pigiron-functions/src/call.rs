@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, ArrowPrimitiveType, AsArray, PrimitiveArray};
 use parking_lot::Mutex;
 use pigiron_types::Type;
-use pigiron_values::{Column, Lists, Reader, Result, Settings, ValueError, Views, cast, member};
+use pigiron_values::{Column, Lists, Reader, Result, Settings, ValueError, Views, cast, member, zip_values};
 
 use crate::rows::{Args, Output};
 
@@ -164,6 +164,23 @@ impl<'a> Call<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Applies `f` to every slot of two columns of one type, with no branch for nulls.
+    #[inline]
+    pub fn binary<T: ArrowPrimitiveType, R: ArrowPrimitiveType>(
+        &self,
+        f: impl Fn(T::Native, T::Native) -> R::Native,
+    ) -> Result<ArrayRef> {
+        let values = |index| {
+            let array = self.arg(index)?.array();
+            array
+                .as_primitive_opt::<T>()
+                .map(|array| &array.values()[..])
+                .ok_or_else(|| ValueError::expected("a number", array))
+        };
+        let results = zip_values(values(0)?, values(1)?, f);
+        Ok(Arc::new(PrimitiveArray::<R>::new(results.into(), Column::nulls_of(self.args, self.rows))))
     }
 
     /// Applies `f` to every slot of one number column, in a loop that vectorizes.

@@ -196,28 +196,22 @@ impl<'a> Output<'a> for Cow<'_, str> {
     }
 }
 
-/// Text that a closure writes into a reused buffer. It gives false for null.
+/// Text that a closure appends to a buffer. It gives false for null.
 pub(crate) struct Written<F: FnOnce(&mut Vec<u8>) -> Result<bool>>(pub F);
 
 pub(crate) struct Writer {
     texts: BytesBuilder<'static>,
-    buffer: Vec<u8>,
 }
 
 impl Writer {
     pub fn new(rows: usize) -> Writer {
-        Writer { texts: BytesBuilder::new(rows), buffer: Vec::new() }
+        Writer { texts: BytesBuilder::new(rows) }
     }
 
+    /// `write` appends one value, and gives false for null.
     #[inline(always)]
     pub fn write(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<bool>) -> Result<()> {
-        self.buffer.clear();
-        if write(&mut self.buffer)? {
-            self.texts.push(&self.buffer)
-        } else {
-            self.texts.push_null()
-        }
-        Ok(())
+        self.texts.push_with(write)
     }
 
     pub fn into_bytes(self) -> ArrayRef {

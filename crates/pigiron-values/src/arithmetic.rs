@@ -62,17 +62,18 @@ fn primitive<T: ArrowPrimitiveType>(op: Arithmetic, left: &Column, right: &Colum
         nulls = NullBuffer::union(nulls.as_ref(), Some(&defined.into()));
     }
     let values = match op {
-        Arithmetic::Add => zip(a, b, T::Native::add_wrapping),
-        Arithmetic::Subtract => zip(a, b, T::Native::sub_wrapping),
-        Arithmetic::Multiply => zip(a, b, T::Native::mul_wrapping),
-        Arithmetic::Divide => zip(a, b, |a, b| a.div_wrapping(divisor(b))),
-        Arithmetic::Remainder => zip(a, b, |a, b| a.mod_wrapping(divisor(b))),
+        Arithmetic::Add => zip_values(a, b, T::Native::add_wrapping),
+        Arithmetic::Subtract => zip_values(a, b, T::Native::sub_wrapping),
+        Arithmetic::Multiply => zip_values(a, b, T::Native::mul_wrapping),
+        Arithmetic::Divide => zip_values(a, b, |a, b| a.div_wrapping(divisor(b))),
+        Arithmetic::Remainder => zip_values(a, b, |a, b| a.mod_wrapping(divisor(b))),
     };
     Arc::new(PrimitiveArray::<T>::new(values.into(), nulls))
 }
 
+/// Pairs the values, or one value with all of the others.
 #[inline(always)]
-fn zip<N: Copy>(left: &[N], right: &[N], op: impl Fn(N, N) -> N) -> Vec<N> {
+pub fn zip_values<N: Copy, R>(left: &[N], right: &[N], op: impl Fn(N, N) -> R) -> Vec<R> {
     match (left, right) {
         (_, &[b]) => left.iter().map(|&a| op(a, b)).collect(),
         (&[a], _) => right.iter().map(|&b| op(a, b)).collect(),

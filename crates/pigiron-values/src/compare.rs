@@ -126,7 +126,7 @@ fn ordered(op: Comparison, rows: usize, order: impl Fn(usize) -> Ordering) -> Bo
 }
 
 #[inline(always)]
-fn select<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> BooleanBuffer {
+pub(crate) fn select<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> BooleanBuffer {
     let word = |values: &[T]| {
         let mut flags = [false; 64];
         flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = test(value));

@@ -27,10 +27,11 @@ pub mod regex;
 mod settings;
 mod value;
 mod views;
+mod weave;
 mod writer;
 
 pub use any::AnyBuilder;
-pub use arithmetic::{arithmetic, negate};
+pub use arithmetic::{arithmetic, negate, zip_values};
 pub use cast::{Converted, cast};
 pub use cell::{Cell, Items, Reader};
 pub use column::Column;
@@ -45,4 +46,5 @@ pub use nested::{concat, entries, lookup, member, or_empty, pick, rows, tail, wi
 pub use settings::Settings;
 pub use value::{Value, build, literal};
 pub use views::{BytesBuilder, TextBuilder, ViewBuilder, Views, bytes_to_text, utf16_length, view_at};
+pub use weave::weave;
 pub use writer::RowWriter;

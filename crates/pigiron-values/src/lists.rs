@@ -7,7 +7,7 @@ use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::compute::take;
 use arrow::datatypes::DataType;
 
-use crate::{Result, ValueError, bag_array, map_array, ragged_array, tuple_array};
+use crate::{Result, ValueError, bag_array, map_array, ragged_array, tuple_array, weave};
 
 /// The runs of a batch without junk: they start at zero, cover every item, and are empty where null.
 #[derive(Clone, Debug)]
@@ -64,6 +64,22 @@ impl Lists {
             lists.end(kept.len(), nulls.is_valid(row));
         }
         Ok(lists.finish(take(items, &UInt64Array::from(kept), None)?))
+    }
+
+    /// Each row's values in one or more columns of one type, as a run.
+    pub fn across(columns: &[ArrayRef], nulls: Option<NullBuffer>) -> Result<Lists> {
+        let sources: Vec<&dyn Array> = columns.iter().map(AsRef::as_ref).collect();
+        let (rows, width) = (columns.first().map_or(0, |column| column.len()), columns.len());
+        let items = match columns {
+            [only] => only.clone(),
+            _ => weave(&sources, rows, width, |row, column| (column, row))?,
+        };
+        let offsets: Vec<_> = (0..rows + 1).map(|row| row * width).collect();
+        if nulls.is_none() {
+            return Ok(Lists { offsets, items, nulls });
+        }
+        let offsets: Vec<_> = offsets.into_iter().map(|offset| offset as i64).collect();
+        Lists::tidy(&offsets, &items, nulls.as_ref())
     }
 
     pub fn rows(&self) -> usize {

@@ -174,9 +174,7 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
         if bytes.len() <= INLINE {
             return self.push_view(inline_view(bytes));
         }
-        if self.block.len() > BLOCK_LIMIT {
-            self.full.push(std::mem::take(&mut self.block));
-        }
+        self.make_room();
         let buffer = self.source.buffers.len() + self.full.len();
         self.push_view(long_view(bytes, buffer, self.block.len()));
         self.block.extend_from_slice(bytes);
@@ -225,6 +223,15 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
     }
 
     #[inline(always)]
+    fn make_room(&mut self) {
+        if self.block.len() > BLOCK_LIMIT {
+            self.full.push(std::mem::take(&mut self.block));
+        } else if self.block.capacity() == 0 {
+            self.block.reserve(self.views.capacity().min(1 << 16) * 32);
+        }
+    }
+
+    #[inline(always)]
     fn push_view(&mut self, view: u128) {
         self.views.push(view);
         self.nulls.append_non_null();
@@ -259,6 +266,28 @@ pub fn view_at(text: &[u8], buffer: u32, start: u32, length: u32) -> u128 {
     let held = std::hint::select_unpredictable(is_long, 4, length as usize);
     let place = std::hint::select_unpredictable(is_long, u64::from(buffer) | u64::from(start) << 32, 0);
     (head & low_bytes(held)) << 32 | u128::from(length) | u128::from(place) << 64
+}
+
+impl BytesBuilder<'_> {
+    /// Adds what `write` appends, or null if it gives false. It must leave the bytes before as they are.
+    #[inline(always)]
+    pub fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<bool>) -> Result<()> {
+        self.make_room();
+        let start = self.block.len();
+        let valid = write(&mut self.block)?;
+        let bytes = &self.block[start..];
+        let view = match bytes.len() {
+            _ if !valid => 0,
+            ..=INLINE => inline_view(bytes),
+            _ => long_view(bytes, self.source.buffers.len() + self.full.len(), start),
+        };
+        if view as u32 as usize <= INLINE {
+            self.block.truncate(start);
+        }
+        self.views.push(view);
+        self.nulls.append(valid);
+        Ok(())
+    }
 }
 
 /// A mask of the lowest `count` bytes, for a count below 16.

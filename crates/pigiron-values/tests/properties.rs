@@ -106,6 +106,16 @@ proptest! {
     }
 
     #[test]
+    fn weaving_is_interleaving((ty, values) in columns(false)) {
+        let backwards: Vec<_> = values.iter().rev().cloned().collect();
+        let sources = [array(&ty, &values), array(&ty, &backwards)];
+        let woven = pigiron_values::weave(&[&sources[0], &sources[1]], values.len(), 2, |row, source| (source, row)).unwrap();
+        woven.to_data().validate_full().unwrap();
+        let expected: Vec<_> = values.into_iter().zip(backwards).flat_map(<[Value; 2]>::from).collect();
+        prop_assert_eq!((0..woven.len()).map(|row| Value::at(&woven, row)).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
     fn values_survive_print_and_parse((ty, values) in columns(true)) {
         let (typed, mut text) = (array(&ty, &values), Vec::new());
         RowWriter::store(b'\t').write(std::slice::from_ref(&typed), false, &mut text).unwrap();

@@ -69,56 +69,62 @@ impl<B: Best> Accumulator for Extreme<B> {
     }
 }
 
+/// A fixed-width type whose values compete as integers, which needs no branch.
 trait Contender: ArrowPrimitiveType {
-    const LOWEST: Self::Native;
-    const HIGHEST: Self::Native;
+    type Key: Ord + Copy + Send;
+    const LOWEST: Self::Key;
+    const HIGHEST: Self::Key;
 
-    fn better<const MAX: bool>(a: Self::Native, b: Self::Native) -> Self::Native;
+    fn key<const MAX: bool>(value: Self::Native) -> Self::Key;
+    fn value(key: Self::Key) -> Self::Native;
 }
 
 macro_rules! contenders {
-    ($($arrow:ty, $lowest:expr, $highest:expr, |$a:ident, $b:ident| $better:expr;)*) => {$(
+    ($($arrow:ty, $integer:ty, |$value:ident| $to_key:expr, |$key:ident| $to_value:expr;)*) => {$(
         impl Contender for $arrow {
-            const LOWEST: Self::Native = $lowest;
-            const HIGHEST: Self::Native = $highest;
+            type Key = $integer;
+            const LOWEST: $integer = <$integer>::MIN;
+            const HIGHEST: $integer = <$integer>::MAX;
 
             #[inline(always)]
-            fn better<const MAX: bool>($a: Self::Native, $b: Self::Native) -> Self::Native {
-                $better
+            fn key<const MAX: bool>($value: Self::Native) -> $integer {
+                $to_key
+            }
+
+            fn value($key: $integer) -> Self::Native {
+                $to_value
             }
         }
     )*};
 }
 
 contenders! {
-    Int32Type, i32::MIN, i32::MAX, |a, b| if MAX { a.max(b) } else { a.min(b) };
-    Int64Type, i64::MIN, i64::MAX, |a, b| if MAX { a.max(b) } else { a.min(b) };
+    Int32Type, i32, |value| value, |key| key;
+    Int64Type, i64, |value| value, |key| key;
     // Packed datetimes order by instant first.
-    Decimal128Type, i128::MIN, i128::MAX, |a, b| if MAX { a.max(b) } else { a.min(b) };
-    Float32Type, f32::NEG_INFINITY, f32::INFINITY, |a, b| better_float::<_, MAX>(a, b, f32::is_nan);
-    Float64Type, f64::NEG_INFINITY, f64::INFINITY, |a, b| better_float::<_, MAX>(a, b, f64::is_nan);
-}
-
-/// One NaN makes the minimum NaN as well as the maximum.
-#[inline(always)]
-fn better_float<F: Ordered, const MAX: bool>(a: F, b: F, is_nan: fn(F) -> bool) -> F {
-    let replaces = if MAX { b.rank() > a.rank() } else { (b.rank() < a.rank()) & !is_nan(a) | is_nan(b) };
-    std::hint::select_unpredictable(replaces, b, a)
+    Decimal128Type, i128, |value| value, |key| key;
+    // One NaN makes the minimum NaN as well as the maximum. Both extreme keys turn back into NaN.
+    Float32Type, i32, |value| if !MAX && value.is_nan() { i32::MIN } else { value.rank() },
+        |key| f32::from_bits((key ^ (key >> 31) & i32::MAX) as u32);
+    Float64Type, i64, |value| if !MAX && value.is_nan() { i64::MIN } else { value.rank() },
+        |key| f64::from_bits((key ^ (key >> 63) & i64::MAX) as u64);
 }
 
 /// With whether the group has seen a value.
-struct Fixed<T: Contender, const MAX: bool>(States<(T::Native, bool)>);
+struct Fixed<T: Contender, const MAX: bool>(States<(T::Key, bool)>);
 
 impl<T: Contender, const MAX: bool> Best for Fixed<T, MAX> {
     fn offer(&mut self, values: &ArrayRef, ty: &Type, groups: (&[u32], usize)) -> Result<()> {
         let values = numbers::<T>(values, ty)?;
-        let step = |best: &mut (T::Native, bool), &value| *best = (T::better::<MAX>(best.0, value), true);
-        self.0.fold(values.values().iter(), values.nulls(), groups, step);
+        let keys = values.values().iter().map(|&value| T::key::<MAX>(value));
+        self.0.fold(keys, values.nulls(), groups, |best, key| {
+            *best = (if MAX { best.0.max(key) } else { best.0.min(key) }, true)
+        });
         Ok(())
     }
 
     fn take(&mut self, ty: &Type, group_count: usize) -> Result<ArrayRef> {
-        let best = column::<_, T>(&self.0.take(group_count), |&(best, seen)| seen.then_some(best));
+        let best = column::<_, T>(&self.0.take(group_count), |&(best, seen)| seen.then(|| T::value(best)));
         Ok(Arc::new(best.with_data_type(arrow_type(ty))))
     }
 

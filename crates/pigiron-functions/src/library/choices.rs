@@ -1,9 +1,8 @@
 //! Functions that test a value, or choose a label for it.
 
-use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, StringViewArray};
-use arrow::compute::interleave;
+use arrow::array::{Array, ArrayRef, AsArray};
 use pigiron_types::{BindError, Comparison, Field, Type};
-use pigiron_values::{Column, Result, ValueError, compare, parse};
+use pigiron_values::{Column, Result, ValueError, compare, parse, weave, with_nulls};
 
 use crate::call::Call;
 use crate::catalog::{Catalog, Function, Typing};
@@ -95,19 +94,20 @@ fn choose(call: &Call<'_>, first: usize, test: impl Fn(usize) -> Result<ArrayRef
     let default = call.args.len() - 1;
     let positions: Vec<_> = (first..default).step_by(2).collect();
     let tests = positions.iter().map(|&label| test(label)).collect::<Result<Vec<_>>>()?;
-    let tests: Vec<&BooleanArray> = tests.iter().map(AsArray::as_boolean).collect();
+    // Later labels are set first, so that earlier ones replace them.
+    let mut chosen = vec![tests.len(); call.rows];
+    for (label, test) in tests.iter().enumerate().rev() {
+        let test = test.as_boolean();
+        let holds = test.nulls().map_or_else(|| test.values().clone(), |nulls| test.values() & nulls.inner());
+        holds.set_indices().for_each(|row| chosen[row] = label);
+    }
     let labels = positions
         .iter()
         .chain([&default])
         .map(|&label| call.cast_column(&call.args[label], &Type::CharArray));
     let labels = labels.collect::<Result<Vec<_>>>()?;
-    let (value, null) = (call.array(0)?, StringViewArray::new_null(1));
-    let place = |row| {
-        let chosen =
-            tests.iter().position(|test| test.is_valid(row) && test.value(row)).unwrap_or(tests.len());
-        if value.is_valid(row) { (chosen, row & labels[chosen].mask()) } else { (labels.len(), 0) }
-    };
-    let sources: Vec<&dyn Array> =
-        labels.iter().map(|label| label.array().as_ref()).chain([&null as &dyn Array]).collect();
-    Ok(interleave(&sources, &(0..call.rows).map(place).collect::<Vec<_>>())?)
+    let sources: Vec<&dyn Array> = labels.iter().map(|label| label.array().as_ref()).collect();
+    let masks: Vec<_> = labels.iter().map(Column::mask).collect();
+    let texts = weave(&sources, call.rows, 1, |row, _| (chosen[row], row & masks[chosen[row]]))?;
+    with_nulls(&texts, call.array(0)?.nulls())
 }

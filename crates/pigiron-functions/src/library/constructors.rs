@@ -6,7 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, new_empty_array};
 use pigiron_types::{BindError, Content, Field, Shape, Type};
 use pigiron_values::regex::Regex;
 use pigiron_values::{
-    Lists, ListsBuilder, Result, Views, arrow_type, concat, member, pick, pig_type, tuple_array,
+    AnyBuilder, Lists, ListsBuilder, Result, Views, arrow_type, concat, member, pick, pig_type, tuple_array,
 };
 
 use crate::call::Call;
@@ -25,7 +25,7 @@ pub(super) fn declare(catalog: &mut Catalog) {
     catalog
         .add("TOBAG", "A bag with a tuple for each argument, null or not. An argument that is a tuple goes in as it is.")
         .example("TOBAG(1, 2)", "{(1),(2)}")
-        .form("any... -> bag", |call| Ok(to_bag(call)?.into_bag()))
+        .form("any... -> bag", to_bag)
         .returns(|call| Ok(Field::unnamed(Type::bag(bag_shape(call)))));
     catalog
         .add(".util.ToBag", "A bag with a tuple for each argument that is not null.")
@@ -116,8 +116,16 @@ fn bag_shape(call: &Typing<'_>) -> Shape {
     }
 }
 
-fn to_bag(call: &Call<'_>) -> Result<Lists> {
+fn to_bag(call: &Call<'_>) -> Result<ArrayRef> {
     let tuple = call.result_tuple();
+    let arrays = call.arrays()?;
+    if let Type::Tuple(Shape::Known(only)) = &tuple
+        && !arrays.is_empty()
+        && !arrays.iter().any(|array| matches!(pig_type(array.data_type()), Type::Tuple(_)))
+    {
+        let values = arrays.iter().map(|array| call.cast(array, &only[0].ty)).collect::<Result<Vec<_>>>()?;
+        return Ok(in_tuples(Lists::across(&values, None)?));
+    }
     let as_tuple = |array: ArrayRef| {
         // A null tuple goes in as a tuple of nulls.
         let tuples = match (pig_type(array.data_type()), &tuple) {
@@ -131,19 +139,21 @@ fn to_bag(call: &Call<'_>) -> Result<Lists> {
         };
         call.cast(&tuples, &tuple)
     };
-    match call.arrays()?.into_iter().map(as_tuple).collect::<Result<Vec<_>>>()?.as_slice() {
-        [] => Ok(empty_lists(call, &tuple)),
-        columns => Lists::across(columns, None),
+    match arrays.into_iter().map(as_tuple).collect::<Result<Vec<_>>>()?.as_slice() {
+        [] => Ok(empty_lists(call, &tuple).into_bag()),
+        columns => Ok(Lists::across(columns, None)?.into_bag()),
     }
 }
 
 fn to_bag_without_nulls(call: &Call<'_>) -> Result<ArrayRef> {
-    let values =
-        call.arrays()?.iter().map(|array| call.cast(array, &Type::Any)).collect::<Result<Vec<_>>>()?;
-    let all = if values.is_empty() { empty_lists(call, &Type::Any) } else { Lists::across(&values, None)? };
-    let kept =
-        select(&all, |row, kept| kept.extend(all.range(row).filter(|&item| all.items.is_valid(item))))?;
-    Ok(in_tuples(kept))
+    let (arguments, mut values, mut bags) =
+        (call.readers(0)?, AnyBuilder::new(call.rows), ListsBuilder::new(call.rows));
+    for row in 0..call.rows {
+        let cells = arguments.iter().map(|(reader, mask)| reader.cell(row & mask));
+        cells.filter(|cell| !cell.is_null()).for_each(|cell| values.push(cell));
+        bags.end(values.count(), true);
+    }
+    Ok(in_tuples(bags.finish(values.finish())))
 }
 
 /// The items that `choose` adds for each row that is not null.

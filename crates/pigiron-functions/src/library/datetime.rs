@@ -1,6 +1,8 @@
 //! Making, printing and shifting datetimes, and the distances between them.
 
-use arrow::array::ArrayRef;
+use arrow::array::{Array, ArrayRef};
+use arrow::datatypes::{Decimal128Type, Int64Type};
+use pigiron_types::Type;
 use pigiron_values::datetime::{
     self, DAY, DateTime, HOUR, MINUTE, Pattern, Period, SECOND, Zone, months_between, parse_iso,
     years_between,
@@ -24,8 +26,12 @@ pub(super) fn declare(catalog: &mut Catalog) {
             call.map::<&[u8], _>(|text| from_iso(text, zone))
         })
         .form("milliseconds: long -> datetime", |call| {
-            let zone = call.zone();
-            call.map::<i64, _>(|millis| in_range(DateTime::new(millis, zone)))
+            let millis = call.array(0)?;
+            let times = call.cast(&millis, &Type::DateTime)?;
+            if times.null_count() > millis.null_count() {
+                in_range(None)?;
+            }
+            Ok(times)
         })
         .form("chararray, pattern: chararray -> datetime", |call| from_pattern::<&[u8]>(call, |text| (text, None)))
         .form("chararray, pattern: chararray, zone: chararray -> datetime", |call| {
@@ -95,7 +101,9 @@ fn declare_distances(catalog: &mut Catalog) {
 impl Function {
     fn distance(&mut self, between: impl Fn(DateTime, DateTime) -> i64 + Send + Sync + 'static) {
         self.form("end: datetime, start: datetime -> long", move |call| {
-            call.map::<(DateTime, DateTime), _>(|(end, start)| between(end, start))
+            call.binary::<Decimal128Type, Int64Type>(|end, start| {
+                between(DateTime::unpack(end), DateTime::unpack(start))
+            })
         });
     }
 }
@@ -142,14 +150,16 @@ fn from_pattern<'a, A: crate::rows::Args<'a>>(
     parts: impl Fn(A) -> (&'a [u8], Option<&'a str>),
 ) -> Result<ArrayRef> {
     let (mut out, this_year) = (call.output::<DateTime>(), call.this_year());
-    let mut last_zone = (None, call.zone());
+    let mut last_zone = (None::<&str>, call.zone());
     for (rows, source) in call.runs(1)? {
         let pattern = source.map(|source| (source, call.compiled(source, Pattern::new)));
         call.map_rows(rows, &mut out, |args: A| -> Result<_> {
             let ((text, zone_name), Some((source, pattern))) = (parts(args), &pattern) else {
                 return Ok(None);
             };
-            if let Some(name) = zone_name.filter(|_| zone_name != last_zone.0) {
+            if let Some(name) = zone_name
+                .filter(|name| last_zone.0.is_none_or(|last| !std::ptr::eq(last, *name) && last != *name))
+            {
                 last_zone = (zone_name, Zone::parse(name)?);
             }
             let zone = last_zone.1;

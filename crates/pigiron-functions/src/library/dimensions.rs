@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, StringViewArray};
-use arrow::compute::interleave;
 use pigiron_types::{BindError, Field, Shape, Type};
-use pigiron_values::{Lists, Result, pig_type, tuple_array};
+use pigiron_values::{Lists, Result, pig_type, tuple_array, weave};
 
 use crate::call::Call;
 use crate::catalog::{Catalog, Typing};
@@ -70,15 +69,15 @@ fn combinations(call: &Call<'_>, count: usize, keeps: impl Fn(usize, usize) -> b
         }
         let markers =
             call.cast(&(Arc::new(StringViewArray::from(vec![call.option(0), unknown])) as ArrayRef), &ty)?;
-        let mut places = Vec::with_capacity(call.rows * count);
-        for row in 0..call.rows {
-            let value = if values.is_valid(row) { (0, row) } else { (1, 1) };
-            places.extend(
-                (0..count).map(|combination| if keeps(combination, dimension) { value } else { (1, 0) }),
-            );
-        }
-        columns.push(interleave(&[&values as &dyn Array, &markers], &places)?);
+        let (kept, nulls): (Vec<_>, _) =
+            ((0..count).map(|combination| keeps(combination, dimension)).collect(), values.nulls());
+        let place = |row, combination: usize| match kept[combination] {
+            false => (1, 0),
+            true if nulls.is_some_and(|nulls| nulls.is_null(row)) => (1, 1),
+            true => (0, row),
+        };
+        columns.push(weave(&[&values as &dyn Array, &markers], call.rows, count, place)?);
     }
-    let offsets = (0..=call.rows).map(|row| row * count).collect();
+    let offsets = (0..call.rows + 1).map(|row| row * count).collect();
     Ok(Lists { offsets, items: tuple_array(columns, None), nulls: None }.into_bag())
 }

@@ -122,7 +122,7 @@ impl Function {
     }
 
     pub(super) fn of_doubles(&mut self, f: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> &mut Self {
-        self.form("double, double -> double", move |call| call.map::<(f64, f64), _>(|(a, b)| f(a, b)))
+        self.form("double, double -> double", move |call| call.binary::<Float64Type, Float64Type>(&f))
     }
 }
 

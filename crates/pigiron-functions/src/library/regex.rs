@@ -1,12 +1,13 @@
 //! Functions that take a Java regular expression.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use arrow::array::{Array, ArrayRef, AsArray};
+use arrow::array::ArrayRef;
 use pigiron_types::{Content, Field, Shape, Type};
 use pigiron_values::regex::{Regex, Searcher};
-use pigiron_values::{Cell, Lists, ListsBuilder, Reader, Result, TextBuilder, ValueError, Views};
+use pigiron_values::{
+    Column, Lists, ListsBuilder, Result, TextBuilder, ValueError, Views, mask_of, member, pick, weave,
+};
 
 use super::constructors::in_tuples;
 use crate::call::Call;
@@ -184,7 +185,13 @@ fn split(call: &Call<'_>) -> Result<Lists> {
     let limits = i32::readers(&call.args[2..])?;
     parts(call, false, BadRegex::GivesNull, |row, text, searcher, found| {
         let Some(limit) = <i32 as Args>::get(&limits, row) else { return Ok(false) };
-        let (mut start, mut next) = (0, searcher.find(text, 0, 0)?);
+        let (mut start, mut next) = (0, None);
+        match searcher.regex().single_byte().filter(|_| limit <= 0) {
+            Some(delimiter) => positions(text.as_bytes(), delimiter, |at| {
+                found.push(Some(std::mem::replace(&mut start, at + 1)..at))
+            }),
+            None => next = searcher.find(text, 0, 0)?,
+        }
         while let Some(delimiter) = next.filter(|_| limit <= 0 || found.len() + 1 < limit as usize) {
             if delimiter.end > 0 {
                 found.push(Some(start..delimiter.start));
@@ -201,6 +208,20 @@ fn split(call: &Call<'_>) -> Result<Lists> {
     })
 }
 
+/// Reports where a byte occurs, with no branch for the bytes between.
+#[inline(always)]
+fn positions(text: &[u8], wanted: u8, mut found: impl FnMut(usize)) {
+    for (index, block) in text.chunks(64).enumerate() {
+        let mut flags = [false; 64];
+        flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = byte == wanted);
+        let mut mask = mask_of(&flags);
+        while mask != 0 {
+            found(64 * index + mask.trailing_zeros() as usize);
+            mask &= mask - 1;
+        }
+    }
+}
+
 fn replace(call: &Call<'_>) -> Result<ArrayRef> {
     let (replacements, mut out) = (<&str>::readers(&call.args[2..])?, call.output::<&str>());
     let mut buffer = String::new();
@@ -214,26 +235,22 @@ fn replace(call: &Call<'_>) -> Result<ArrayRef> {
     Ok(<&str>::finish(out))
 }
 
+/// REPLACE for the first entry of every map, then for the second, and so on.
 fn replace_multi(call: &Call<'_>) -> Result<ArrayRef> {
-    let (texts, maps) = (call.array(0)?, call.array(1)?);
-    let (texts, maps) = (texts.as_string_view(), Reader::new(&maps)?);
-    let (mut out, mut buffer) = (TextBuilder::new(call.rows), String::new());
-    for row in 0..call.rows {
-        let mut text = texts.is_valid(row).then(|| Cow::Borrowed(texts.value(row)));
-        for (pattern, replacement) in maps.cell(row).items().map(Cell::entry) {
-            let regex = call.compiled(&pattern.to_string(), Regex::new);
-            let replacement = (!replacement.is_null()).then(|| replacement.to_string());
-            text = match (text, regex.get()) {
-                (Some(text), Ok(regex)) => {
-                    replace_all(&text, &mut regex.searcher(), replacement.as_deref(), &mut buffer)?
-                        .map(|replaced| Cow::Owned(replaced.to_owned()))
-                }
-                _ => None,
-            };
+    let (mut texts, maps) = (call.array(0)?, call.arg(1)?);
+    let entries = Lists::of(maps.array())?;
+    let parts = [member(&entries.items, 0)?, call.cast(&member(&entries.items, 1)?, &Type::CharArray)?];
+    for turn in 0..entries.ranges().map(|entries| entries.len()).max().unwrap_or(0) {
+        let mut args = vec![Column::Array(texts.clone())];
+        for part in &parts {
+            let part = pick(part, entries.ranges().map(|mut entries| entries.nth(turn)))?;
+            args.push(if maps.is_constant() { Column::Constant(part) } else { Column::Array(part) });
         }
-        out.push_option(text.as_deref());
+        let replaced = replace(&Call { args: &args, ..*call })?;
+        let has_entry = |row: usize| usize::from(turn < entries.range(row & maps.mask()).len());
+        texts = weave(&[&texts, &replaced], call.rows, 1, |row, _| (has_entry(row), row))?;
     }
-    Ok(out.finish())
+    Ok(texts)
 }
 
 /// A replacement that is null or malformed gives null, but only where something matches.

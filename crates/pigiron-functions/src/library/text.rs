@@ -95,7 +95,11 @@ fn declare_parts(catalog: &mut Catalog) {
             call.map::<&str, _>(|text| {
                 Written(|out| {
                     match text.is_ascii() {
-                        true => out.extend(text.bytes().rev()),
+                        true => {
+                            let start = out.len();
+                            out.extend_from_slice(text.as_bytes());
+                            out[start..].reverse();
+                        }
                         false => text.chars().rev().for_each(|character| push_char(character, out)),
                     }
                     Ok(true)

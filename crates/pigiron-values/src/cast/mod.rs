@@ -11,7 +11,6 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, new_null_array};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
-use arrow::compute::interleave;
 use arrow::datatypes::DataType;
 use pigiron_types::{Shape, Type};
 
@@ -110,11 +109,12 @@ fn printed(array: &ArrayRef) -> Result<ArrayRef> {
         DataType::Utf8View => return Ok(Arc::new(array.as_string_view().clone().to_binary_view())),
         _ => {}
     }
-    let (reader, mut texts, mut text) = (Reader::new(array)?, BytesBuilder::new(array.len()), Vec::new());
+    let (reader, mut texts) = (Reader::new(array)?, BytesBuilder::new(array.len()));
     for row in 0..array.len() {
-        text.clear();
-        reader.print(row, &mut text);
-        texts.push_option((!reader.is_null(row)).then_some(&text));
+        texts.push_with(|out| {
+            reader.print(row, out);
+            Ok(!reader.is_null(row))
+        })?;
     }
     Ok(texts.finish())
 }
@@ -180,20 +180,4 @@ fn columns_of_width(array: &ArrayRef, width: usize) -> Result<(Vec<ArrayRef>, Nu
         )
     };
     Ok(((0..width).map(column).collect::<Result<_>>()?, fits.into()))
-}
-
-impl Lists {
-    /// Each row's values in one or more columns of one type, as a run.
-    pub fn across(columns: &[ArrayRef], nulls: Option<NullBuffer>) -> Result<Lists> {
-        let rows = columns.first().map_or(0, |column| column.len());
-        let (mut offsets, mut items) = (vec![0], Vec::with_capacity(rows * columns.len()));
-        for row in 0..rows {
-            if nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)) {
-                items.extend((0..columns.len()).map(|column| (column, row)));
-            }
-            offsets.push(items.len());
-        }
-        let columns: Vec<&dyn Array> = columns.iter().map(AsRef::as_ref).collect();
-        Ok(Lists { offsets, items: interleave(&columns, &items)?, nulls })
-    }
 }

@@ -28,7 +28,14 @@ pub(super) fn convert(array: &ArrayRef, to: &Type, settings: &Settings) -> Resul
                 Type::Boolean => Arc::new(BooleanArray::from_unary(values, |value| value as f64 != 0.0)),
                 Type::DateTime => {
                     let zone = settings.zone();
-                    datetime::array(values.iter().map(|value| DateTime::new(value? as i64, zone)))
+                    let time = |value| DateTime::new(value as i64, zone).map(DateTime::pack);
+                    let times = match values.values().iter().all(|&value| time(value).is_some()) {
+                        true => values.unary::<_, Decimal128Type>(|value| {
+                            DateTime { millis: value as i64, zone }.pack()
+                        }),
+                        false => values.unary_opt(time),
+                    };
+                    Arc::new(times.with_data_type(arrow_type(to)))
                 }
                 _ => from_decimals(exact, to)?,
             }

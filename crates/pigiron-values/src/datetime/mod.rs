@@ -5,6 +5,7 @@ mod iso;
 mod pattern;
 mod period;
 mod reading;
+mod template;
 mod zone;
 
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 
 use chrono_tz::OffsetName;
 
+use super::template::Template;
 use super::zone::print_offset;
 use super::{DAY, Date, DateTime, HOUR, MINUTE, SECOND, Zone};
 use crate::{Result, ValueError, print};
@@ -45,6 +46,7 @@ pub(super) const MILLISECONDS: u8 = b'L';
 pub struct Pattern {
     pub(super) tokens: Vec<Token>,
     pub(super) lenient: bool,
+    pub(super) template: Option<Template>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,7 +60,7 @@ impl Pattern {
     /// In Joda-Time's dialect.
     pub fn new(pattern: &str) -> Result<Pattern> {
         let letters = |letter| b"GCYxweEyDMdaKhHkmsSzZ".contains(&letter).then_some(letter);
-        Ok(Pattern { tokens: tokens(pattern, letters)?, lenient: false })
+        Ok(Pattern::of(tokens(pattern, letters)?, false))
     }
 
     /// In the dialect of `SimpleDateFormat`.
@@ -71,13 +73,20 @@ impl Pattern {
             _ => b"GyMwDdEaHkKhmszZX".contains(&letter).then_some(letter),
         };
         let one_z = |token| if let Token::Field(b'Z', _) = token { Token::Field(b'Z', 1) } else { token };
-        Ok(Pattern { tokens: tokens(pattern, letters)?.into_iter().map(one_z).collect(), lenient: true })
+        Ok(Pattern::of(tokens(pattern, letters)?.into_iter().map(one_z).collect(), true))
+    }
+
+    fn of(tokens: Vec<Token>, lenient: bool) -> Pattern {
+        Pattern { template: Template::new(&tokens), tokens, lenient }
     }
 
     pub fn print(&self, time: DateTime, out: &mut Vec<u8>) {
         let offset = time.offset();
         let local = time.millis + offset;
         let (date, clock) = (Date::from_days(local.div_euclid(DAY)), local.rem_euclid(DAY));
+        if self.template.as_ref().is_some_and(|template| template.print(date, clock, out)) {
+            return;
+        }
         let name = |name: &str, count, out: &mut Vec<u8>| {
             out.extend(name.bytes().take(if count < 4 { 3 } else { 9 }))
         };

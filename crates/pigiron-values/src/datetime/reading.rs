@@ -50,6 +50,9 @@ struct Fields {
 impl Pattern {
     /// A year of two digits is the one within 80 years before and 19 after `this_year`.
     pub fn read(&self, mut text: &[u8], this_year: i64) -> Option<Reading> {
+        if let Some((date, clock, offset)) = self.template.as_ref().and_then(|template| template.read(text)) {
+            return Some(Reading { local: date.days() * DAY + clock, offset, zone: None });
+        }
         let mut fields = Fields::default();
         for (index, &token) in self.tokens.iter().enumerate() {
             match token {

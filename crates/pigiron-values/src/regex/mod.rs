@@ -26,6 +26,7 @@ pub struct Regex {
     names: Vec<Option<String>>,
     /// Plain text needs no engine.
     literal: Option<Finder<'static>>,
+    single_byte: Option<u8>,
     straight: Option<Straight>,
     /// Unless the pattern needs backtracking.
     automaton: Option<meta::Regex>,
@@ -55,6 +56,9 @@ impl Regex {
         let regex = Regex {
             literal: literal.map(|text| Finder::new(&text).into_owned()),
             straight: wants_automaton.then(|| Straight::new(&translated.pattern)).flatten(),
+            single_byte: literal_text(pattern)
+                .filter(|text| !whole && text.len() == 1)
+                .map(|text| text.as_bytes()[0]),
             source: pattern.to_owned(),
             whole,
             names: translated.names,
@@ -76,6 +80,12 @@ impl Regex {
             built.map_err(|error| error.to_string())
         });
         compiled.as_ref().map_err(|why| invalid(&self.source, why))
+    }
+
+    /// The byte that it matches, if that is all it does.
+    #[inline]
+    pub fn single_byte(&self) -> Option<u8> {
+        self.single_byte
     }
 
     /// Not counting the whole match.
