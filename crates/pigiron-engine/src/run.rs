@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pigiron_plan::rewrite::{self, Rewritten};
+use pigiron_plan::rewrite::{self, Printing, Rewritten};
 use pigiron_plan::{Load, Origin, Plan, RelationId};
 use pigiron_storage::{Loader, Staging, Storer, paths};
 use pigiron_types::{FunctionRef, Properties};
@@ -50,8 +50,9 @@ pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Ca
         checked.push(check().at(&store.origin)?);
     }
     let roots: Vec<_> = stores.iter().map(|store| store.relation).collect();
+    let delimiters: Vec<_> = checked.iter().map(|(storer, _)| storer.delimiter()).collect();
     let Attempt { delivered, guards: stagings, job } =
-        attempt(plan, &roots, properties, cancel, |at, relation| {
+        attempt(plan, &roots, &delimiters, properties, cancel, |at, relation| {
             let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
             let staging = Staging::begin(path, storer.overwrites()).map_err(EngineError::from).at(origin)?;
             let destination = Destination::Files { storer, folder: staging.folder().to_owned(), phase };
@@ -108,9 +109,10 @@ pub fn rows_of(
     properties: &Properties,
     cancel: &Cancel,
 ) -> Result<(Vec<Parcel>, Arc<Job>)> {
-    let Attempt { mut delivered, job, .. } = attempt(plan, &[root], properties, cancel, |_, relation| {
-        Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
-    })?;
+    let Attempt { mut delivered, job, .. } =
+        attempt(plan, &[root], &[], properties, cancel, |_, relation| {
+            Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
+        })?;
     match delivered.remove(0)? {
         Delivered::Rows(parcels) => Ok((parcels, job)),
         Delivered::Files(_) => Err(EngineError::internal("rows were written to files")),
@@ -121,7 +123,7 @@ pub fn rows_of(
 pub fn explain(plan: &Plan, outputs: &[(RelationId, String)], properties: &Properties) -> Result<String> {
     let job = Job::new(properties, &Cancel::default())?;
     let roots: Vec<_> = outputs.iter().map(|(relation, _)| *relation).collect();
-    let Rewritten { plan, roots } = rewritten(plan, &roots, &job, true);
+    let Rewritten { plan, roots } = rewritten(plan, &roots, &[], &job, true);
     Ok(pigiron_plan::explain(&plan, roots.into_iter().zip(outputs.iter().map(|(_, label)| label.as_str()))))
 }
 
@@ -137,6 +139,7 @@ struct Attempt<Guard> {
 fn attempt<Guard>(
     plan: &Plan,
     roots: &[RelationId],
+    delimiters: &[Option<u8>],
     properties: &Properties,
     cancel: &Cancel,
     mut prepare: impl FnMut(usize, RelationId) -> Result<(Output, Guard)>,
@@ -144,7 +147,7 @@ fn attempt<Guard>(
     let mut assume_widths = true;
     loop {
         let job = Job::new(properties, cancel)?;
-        let Rewritten { plan, roots } = rewritten(plan, roots, &job, assume_widths);
+        let Rewritten { plan, roots } = rewritten(plan, roots, delimiters, &job, assume_widths);
         let (outputs, guards) =
             roots.into_iter().enumerate().map(|(at, root)| prepare(at, root)).collect::<Result<_>>()?;
         let delivered = lower::run(plan, outputs, &job)?;
@@ -156,12 +159,23 @@ fn attempt<Guard>(
     }
 }
 
-fn rewritten(plan: &Plan, roots: &[RelationId], job: &Job, assume_widths: bool) -> Rewritten {
+/// `delimiters` has one for each root that is stored as delimited text.
+fn rewritten(
+    plan: &Plan,
+    roots: &[RelationId],
+    delimiters: &[Option<u8>],
+    job: &Job,
+    assume_widths: bool,
+) -> Rewritten {
     if !job.config.rewrites {
         return rewrite::reachable(plan, roots);
     }
     let optimized = rewrite::optimize(plan, roots, &|load| usual_width(load, job).filter(|_| assume_widths));
-    rewrite::spread_rows(optimized, |at| plan[roots[at]].shape.fields().is_none())
+    let printing = |at: usize| Printing {
+        ragged: plan[roots[at]].shape.fields().is_none(),
+        delimiter: delimiters.get(at).copied().flatten(),
+    };
+    rewrite::for_printing(optimized, printing)
 }
 
 fn usual_width(load: &Load, job: &Job) -> Option<usize> {

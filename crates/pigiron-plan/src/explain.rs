@@ -160,6 +160,7 @@ fn show(expr: &Expr, fields: &[Field]) -> String {
         }
         ExprOp::Assert(_) => called("ASSERT"),
         ExprOp::Call(call) => called(short_name(&call.function.name)),
+        ExprOp::Line { .. } => called("line"),
         ExprOp::Tuple => called(""),
         ExprOp::Member(index) => format!("{}.${index}", arg(0)),
         ExprOp::Tail(from) => format!("{}.${from}..", arg(0)),

@@ -42,6 +42,12 @@ pub enum ExprOp {
     Assert(Arc<str>),
     Call(Call),
 
+    /// The arguments as PigStorage prints them on one line, as raw bytes. Only rewrites make it.
+    Line {
+        delimiter: u8,
+        ragged: bool,
+    },
+
     /// A tuple of the arguments.
     Tuple,
     /// A member of a tuple; null for a null tuple and past the end of a ragged one.

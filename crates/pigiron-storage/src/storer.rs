@@ -77,6 +77,14 @@ impl Storer {
         matches!(self, Storer::Text(text) if text.overwrites())
     }
 
+    /// For delimited text, which can also be given each row as one finished line.
+    pub fn delimiter(&self) -> Option<u8> {
+        match self {
+            Storer::Text(text) => Some(text.delimiter()),
+            Storer::Parquet(_) => None,
+        }
+    }
+
     /// Whether an encoder should see as many rows as possible: its last piece ends a row group.
     pub fn prefers_long_runs(&self) -> bool {
         matches!(self, Storer::Parquet(_))

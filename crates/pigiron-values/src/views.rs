@@ -255,13 +255,11 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
     }
 }
 
-/// The view of `length` bytes at `start`, built without a branch. `text` must go on for 16 bytes past `start`.
+/// The view of the first `length` bytes of `text`, which lie at `start` in a buffer. It is built without a
+/// branch, and `text` must have at least 16 bytes.
 #[inline(always)]
-pub fn view_at(text: &[u8], buffer: u32, start: u32, length: u32) -> u128 {
-    let head = text
-        .get(start as usize..start as usize + 16)
-        .and_then(|bytes| bytes.first_chunk())
-        .map_or(0, |bytes| u128::from_le_bytes(*bytes));
+pub fn view_at(text: &[u8], length: u32, buffer: u32, start: u32) -> u128 {
+    let head = text.first_chunk().map_or(0, |bytes| u128::from_le_bytes(*bytes));
     let is_long = length as usize > INLINE;
     let held = std::hint::select_unpredictable(is_long, 4, length as usize);
     let place = std::hint::select_unpredictable(is_long, u64::from(buffer) | u64::from(start) << 32, 0);

@@ -1,9 +1,11 @@
 //! Rows as lines of text: the hot path of STORE and DUMP.
 
-use arrow::array::ArrayRef;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BinaryViewArray};
 
 use crate::cell::Data;
-use crate::{Reader, Result, Views, print};
+use crate::{Reader, Result, ValueError, Views, print, view_at};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RowWriter {
@@ -25,19 +27,55 @@ impl RowWriter {
         let rows = columns.first().map_or(0, |column| column.len());
         let readers = Reader::all(columns)?;
         out.reserve(rows * (columns.len() * 12 + 3));
-        let delimiter = self.delimiter;
-        if ragged {
-            self.lines(rows, out, |row, out| {
-                readers.iter().for_each(|tuple| tuple.print_members(row, delimiter, out))
-            });
-        } else {
-            self.lines(rows, out, |row, out| print_each(&readers, row, delimiter, out));
-        }
+        self.print(&readers, rows, ragged, out, |_| {});
         Ok(())
     }
 
+    /// Each row's line, without its end, as raw bytes.
+    pub fn lines_of(&self, columns: &[ArrayRef], ragged: bool) -> Result<ArrayRef> {
+        let rows = columns.first().map_or(0, |column| column.len());
+        let (mut text, mut ends) =
+            (Vec::with_capacity(rows * (columns.len() * 12 + 3)), Vec::with_capacity(rows));
+        self.print(&Reader::all(columns)?, rows, ragged, &mut text, |end| ends.push(end));
+        if u32::try_from(text.len()).is_err() {
+            return Err(ValueError::new("a batch of rows is more than 4 GB of text"));
+        }
+        text.extend_from_slice(&[0; 16]);
+        let starts = std::iter::once(0).chain(ends.iter().copied());
+        let views = starts
+            .zip(&ends)
+            .map(|(start, end)| view_at(&text[start..], (end - 1 - start) as u32, 0, start as u32))
+            .collect();
+        Ok(Arc::new(BinaryViewArray::try_new(views, vec![text.into()], None)?))
+    }
+
     #[inline(always)]
-    fn lines(&self, rows: usize, out: &mut Vec<u8>, fields: impl Fn(usize, &mut Vec<u8>)) {
+    fn print(
+        &self,
+        readers: &[Reader],
+        rows: usize,
+        ragged: bool,
+        out: &mut Vec<u8>,
+        ended: impl FnMut(usize),
+    ) {
+        let delimiter = self.delimiter;
+        if ragged {
+            self.lines(rows, out, ended, |row, out| {
+                readers.iter().for_each(|tuple| tuple.print_members(row, delimiter, out))
+            });
+        } else {
+            self.lines(rows, out, ended, |row, out| print_each(readers, row, delimiter, out));
+        }
+    }
+
+    #[inline(always)]
+    fn lines(
+        &self,
+        rows: usize,
+        out: &mut Vec<u8>,
+        mut ended: impl FnMut(usize),
+        fields: impl Fn(usize, &mut Vec<u8>),
+    ) {
         for row in 0..rows {
             if self.parentheses {
                 enclosed(*b"()", out, |out| fields(row, out));
@@ -45,6 +83,7 @@ impl RowWriter {
             } else {
                 ended_by(b'\n', out, |out| fields(row, out));
             }
+            ended(out.len());
         }
     }
 }

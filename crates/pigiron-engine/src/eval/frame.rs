@@ -112,6 +112,9 @@ impl<'a> Frame<'a> {
                 }
                 condition
             }
+            ExprOp::Line { delimiter, ragged } => {
+                values::RowWriter::store(*delimiter).lines_of(&all()?, *ragged)?
+            }
             ExprOp::Tuple => values::tuple_array(all()?, None),
             ExprOp::Member(index) => values::member(&first()?, *index)?,
             ExprOp::Tail(from) => values::tail(&first()?, *from)?,

@@ -100,9 +100,9 @@ pub fn long_text<'a>(view: u128, buffers: &[&'a [u8]]) -> &'a [u8] {
 /// Four words that between them hold all of a text of 8 to 32 bytes.
 #[inline(always)]
 fn words(text: &[u8]) -> [u64; 4] {
+    let word = |at: usize| text[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
     let last = text.len().saturating_sub(8);
-    [0, last.min(8), last.saturating_sub(8), last]
-        .map(|at| text[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes)))
+    [word(0), word(last.min(8)), word(last.saturating_sub(8)), word(last)]
 }
 
 #[inline(always)]
@@ -122,7 +122,8 @@ pub fn same_text(a: &[u8], b: &[u8]) -> bool {
     if a.len() > 32 {
         return a == b;
     }
-    words(a).iter().zip(words(b)).fold(0, |difference, (a, b)| difference | (a ^ b)) == 0
+    let (a, b) = (words(a), words(b));
+    (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]) == 0
 }
 
 pub fn buffers(array: &BinaryViewArray) -> Vec<&[u8]> {

@@ -9,7 +9,7 @@ mod slots;
 mod table;
 
 pub use lanes::hash_rows;
-pub use segments::{Segments, key_word};
+pub use segments::{RANK_BYTES, Segments, key_word, rank};
 pub use slots::MISSING;
 pub use table::{Inserted, KeyTable};
 

@@ -87,15 +87,21 @@ pub fn key_word(keys: &Keys, row: usize, depth: usize) -> u128 {
     }
 }
 
-/// Sorts plain numbers: twelve bytes of the key above the row. Rows that tie are sorted by the next twelve.
+pub const RANK_BYTES: usize = 12;
+
+/// [`RANK_BYTES`] of an encoded key from `depth` on, above 32 free bits for the row's number.
+#[inline(always)]
+pub fn rank(keys: &Keys, row: usize, depth: usize) -> u128 {
+    key_word(keys, row, depth) >> 32 << 32
+}
+
+/// Sorts [ranks](rank), which are plain numbers. Rows that tie are sorted by the next bytes of their keys.
 struct Sorter {
     keys: Keys,
     entries: Vec<u128>,
     /// Ranges of `entries` still to sort, and how deep their keys agree.
     ties: Vec<(usize, usize, usize)>,
 }
-
-const STEP: usize = 12;
 
 impl Sorter {
     fn sort(&mut self, run: &[u32], limit: usize, out: &mut Vec<u32>) {
@@ -110,10 +116,10 @@ impl Sorter {
             let mut longest = 0;
             for entry in entries.iter_mut() {
                 let row = *entry as u32 as usize;
-                *entry = key_word(&self.keys, row, depth) >> 32 << 32 | row as u128;
+                *entry = rank(&self.keys, row, depth) | row as u128;
                 longest = longest.max(self.keys.offsets[row + 1] - self.keys.offsets[row]);
             }
-            let has_more = longest > depth + STEP;
+            let has_more = longest > depth + RANK_BYTES;
             if entries.len() / 2 > limit - start {
                 entries = smallest(entries, limit - start, has_more);
             }
@@ -121,7 +127,7 @@ impl Sorter {
             let mut at = start;
             for equal in entries.chunk_by(|a, b| a >> 32 == b >> 32).take_while(|_| has_more) {
                 if equal.len() > 1 && at < limit {
-                    self.ties.push((at, at + equal.len(), depth + STEP));
+                    self.ties.push((at, at + equal.len(), depth + RANK_BYTES));
                 }
                 at += equal.len();
             }

@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::{BucketOperator, Keyed, Operator, Transform};
-use crate::batch::{Batch, Batches, expand, no_batches, one_batch};
+use super::{BucketOperator, Keyed};
+use crate::batch::{Batch, Batches, expand};
 use crate::error::Result;
 use crate::job::Job;
 use crate::keys::{KeyTable, Segments};
@@ -67,60 +67,5 @@ impl BucketOperator for Arrange {
             true => Ok(self.clone().one_key(piece, job.clone())),
             false => self.in_memory(piece),
         }))
-    }
-}
-
-/// Before the shuffle: drops rows that cannot be among their key's first, because enough better ones were seen.
-#[derive(Debug)]
-pub struct Shortlist(pub Arrange);
-
-/// Rows that gather before each cut.
-const SHORTLIST_BATCHES: usize = 32;
-
-impl Operator for Shortlist {
-    fn start(self: Arc<Self>, job: &Arc<Job>) -> Result<Box<dyn Transform>> {
-        Ok(Box::new(Shortlisting {
-            operator: self,
-            held: Vec::new(),
-            byte_limit: job.config.task_bytes() / 4,
-            is_useful: true,
-        }))
-    }
-}
-
-struct Shortlisting {
-    operator: Arc<Shortlist>,
-    held: Vec<Batch>,
-    byte_limit: usize,
-    is_useful: bool,
-}
-
-impl Shortlisting {
-    fn cut(&mut self) -> Result<Batch> {
-        let rows = Batch::concat(&std::mem::take(&mut self.held), &self.operator.0.input.types)?;
-        let kept = rows.copy(&self.operator.0.choose(&rows)?)?;
-        self.is_useful = 2 * kept.rows <= rows.rows && kept.bytes() <= self.byte_limit;
-        Ok(kept)
-    }
-}
-
-impl Transform for Shortlisting {
-    fn push(&mut self, _: usize, batch: Batch) -> Result<Batches> {
-        if !self.is_useful {
-            return Ok(one_batch(batch));
-        }
-        self.held.push(batch);
-        if self.held.len() >= SHORTLIST_BATCHES {
-            let kept = self.cut()?;
-            if !self.is_useful {
-                return Ok(one_batch(kept));
-            }
-            self.held.push(kept);
-        }
-        Ok(no_batches())
-    }
-
-    fn finish(&mut self) -> Result<Batches> {
-        Ok(one_batch(self.cut()?))
     }
 }

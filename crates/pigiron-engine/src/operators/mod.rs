@@ -8,6 +8,7 @@ mod group;
 mod join;
 mod rank;
 mod rows;
+mod shortlist;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -17,13 +18,14 @@ use pigiron_plan::Expr;
 use pigiron_values::pig_type;
 
 pub use self::aggregate::{FinalAggregate, PartialAggregate};
-pub use self::arrange::{Arrange, Shortlist};
+pub use self::arrange::Arrange;
 pub(crate) use self::exec::physical_plan;
 pub use self::exec::{OperatorExec, batch_stream, plan_properties};
 pub use self::group::Group;
 pub use self::join::{BroadcastJoin, BucketJoin};
 pub use self::rank::{CountKeys, Rank};
 pub use self::rows::Rows;
+pub use self::shortlist::Shortlist;
 use crate::batch::{Batch, Batches, no_batches};
 use crate::error::Result;
 use crate::job::Job;

@@ -65,10 +65,21 @@ impl Ranges {
     }
 
     fn route(&self, keys: &Keys) -> Vec<u32> {
-        // First by the words alone: this loop has no branch to mispredict, so its searches overlap.
         let words: Vec<u128> = (0..keys.len()).map(|row| key_word(keys, row, self.common)).collect();
-        let mut buckets: Vec<u32> =
-            words.iter().map(|word| self.words.partition_point(|bound| bound < word) as u32).collect();
+        let mut buckets = vec![0u32; words.len()];
+        // A binary search by the words alone, one step for all rows at a time: no step waits for another.
+        let mut size = self.words.len() + 1;
+        while size > 1 {
+            let half = size / 2;
+            for (bucket, word) in buckets.iter_mut().zip(&words) {
+                *bucket += std::hint::select_unpredictable(
+                    self.words[*bucket as usize + half - 1] < *word,
+                    half as u32,
+                    0,
+                );
+            }
+            size -= half;
+        }
         let prefix = self.bounds.first().map_or(0, |first| key_word(&single(first), 0, 0));
         for (row, (bucket, word)) in buckets.iter_mut().zip(words).enumerate() {
             let (key, below) = (keys.get(row), *bucket as usize);
@@ -82,15 +93,22 @@ impl Ranges {
             let is_tied = self.words.get(below) == Some(&word);
             let found = match has_prefix {
                 // No key is the start of another, so equal words that hold the whole key mean equal keys.
-                true if !is_tied || key.len() <= self.common + 16 => (below, is_tied),
-                _ => self
-                    .bounds
-                    .binary_search_by(|bound| bound[..].cmp(key))
-                    .map_or_else(|at| (at, false), |at| (at, true)),
+                true if !is_tied | (key.len() <= self.common + 16) => (below, is_tied),
+                true => self.search(
+                    key,
+                    below..below + self.words[below..].iter().take_while(|bound| **bound == word).count(),
+                ),
+                false => self.search(key, 0..self.bounds.len()),
             };
             *bucket = if self.isolates_bounds { 2 * found.0 + usize::from(found.1) } else { found.0 } as u32;
         }
         buckets
+    }
+
+    /// How many bounds are below the key, and whether it is the next one.
+    fn search(&self, key: &[u8], among: std::ops::Range<usize>) -> (usize, bool) {
+        let found = self.bounds[among.clone()].binary_search_by(|bound| bound[..].cmp(key));
+        (among.start + found.unwrap_or_else(|at| at), found.is_ok())
     }
 }
 

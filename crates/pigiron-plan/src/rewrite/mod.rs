@@ -6,12 +6,12 @@ mod filters;
 mod fuse;
 mod key_order;
 mod paths;
+mod printing;
 mod prune;
-mod spread;
 mod unbag;
 
 pub use key_order::in_key_order;
-pub use spread::spread_rows;
+pub use printing::{Printing, for_printing};
 
 use self::builder::rebuild;
 use crate::{Load, Plan, RelationId};

@@ -64,7 +64,8 @@ impl Text<'_> {
     #[allow(unsafe_code)]
     pub fn bytes(&self, spans: &[Span]) -> BinaryViewArray {
         let text = self.buffer.as_slice();
-        let views: Vec<u128> = spans.iter().map(|span| view_at(text, 0, span.start, span.len)).collect();
+        let views: Vec<u128> =
+            spans.iter().map(|span| view_at(&text[span.start as usize..], span.len, 0, span.start)).collect();
         let (shortest, longest) =
             spans.iter().fold((u32::MAX, 0), |(low, high), span| (low.min(span.len), high.max(span.len)));
         let nulls = (self.empty_is_null && shortest == 0)

@@ -42,6 +42,10 @@ impl TextStorer {
         self.options.overwrite
     }
 
+    pub fn delimiter(&self) -> u8 {
+        self.options.delimiter
+    }
+
     pub fn create(&self, folder: &Path, stem: &str) -> Result<Box<dyn PartFile>> {
         let path = folder.join(format!("{stem}{}", self.codec.map_or("", Codec::extension)));
         let file = File::create_new(&path).cannot("create", &path)?;

@@ -17,9 +17,11 @@ pub fn write(values: &[i64], out: &mut Vec<u8>) {
 }
 
 fn write_low<const WIDTH: usize>(values: &[i64], out: &mut Vec<u8>) {
-    out.extend(
-        values.iter().flat_map(|value| std::array::from_fn::<u8, WIDTH, _>(|at| (value >> (8 * at)) as u8)),
-    );
+    let start = out.len();
+    out.resize(start + WIDTH * values.len(), 0);
+    for (low, value) in out[start..].as_chunks_mut::<WIDTH>().0.iter_mut().zip(values) {
+        low.copy_from_slice(&value.to_le_bytes()[..WIDTH]);
+    }
 }
 
 /// Appends `count` numbers, and gives the bytes that they took.

@@ -1,4 +1,4 @@
-//! Any number of blocks to one batch of arrays. Long text is not copied: its views point into the blocks.
+//! Any number of blocks to one batch of arrays.
 
 use std::sync::Arc;
 
@@ -15,6 +15,10 @@ use arrow::datatypes::{
 use super::numbers;
 use crate::views::{INLINE, view_at};
 use crate::{Result, ValueError, bag_array, map_array, ragged_array, tuple_array};
+
+/// A column's text is gathered in one buffer, because every operation on views pays for each buffer that they
+/// have. Past this size a new one starts, so that offsets fit their 32 bits.
+const BUFFER_BYTES: usize = 1 << 30;
 
 /// Each block comes with its number of rows. All were [packed](super::pack) from columns of these types.
 pub fn unpack(blocks: &[(Buffer, usize)], types: &[DataType]) -> Result<Vec<ArrayRef>> {
@@ -141,26 +145,36 @@ impl Unpacker<'_> {
 
     #[allow(unsafe_code)]
     fn views(&mut self, ty: &DataType, rows: &[usize], nulls: Option<NullBuffer>) -> Result<ArrayRef> {
-        let (mut views, mut buffers, mut lengths) =
-            (Vec::with_capacity(rows.iter().sum()), Vec::new(), Vec::new());
+        let lengths = self.numbers(rows, |length| length as u32)?;
+        let has_long = lengths.iter().fold(0, |longest, length| longest.max(*length)) as usize > INLINE;
+        let mut left: usize = if has_long { lengths.iter().map(|length| *length as usize).sum() } else { 0 };
+        let (mut views, mut buffers, mut rest) =
+            (Vec::with_capacity(lengths.len()), Vec::<Vec<u8>>::new(), &lengths[..]);
         for (cursor, rows) in self.cursors.iter_mut().zip(rows) {
-            lengths.clear();
-            cursor.numbers(*rows, |length| length as u32, &mut lengths)?;
-            let (total, longest) = lengths
-                .iter()
-                .fold((0, 0), |(total, longest), len| (total + *len as usize, longest.max(*len)));
-            let (block, buffer, mut at) = (cursor.block.as_slice(), buffers.len() as u32, cursor.at as u32);
-            cursor.take(total)?;
-            if u32::try_from(cursor.at).is_err() {
-                return Err(ValueError::new("one value holds more than 4 GB of text"));
+            let own;
+            (own, rest) = rest.split_at(*rows);
+            let total: usize = own.iter().map(|length| *length as usize).sum();
+            let text = &cursor.block[cursor.at..];
+            if total > u32::MAX as usize - BUFFER_BYTES {
+                return Err(ValueError::new("one value holds more than 3 GB of text"));
+            } else if has_long && buffers.last().is_none_or(|last| last.len() > BUFFER_BYTES) {
+                buffers.push(Vec::with_capacity(left.min(BUFFER_BYTES)));
             }
-            views.extend(lengths.iter().map(|length| {
+            let (number, base) =
+                (buffers.len().saturating_sub(1) as u32, buffers.last().map_or(0, Vec::len) as u32);
+            let copied = cursor.take(total)?;
+            if let Some(buffer) = buffers.last_mut() {
+                buffer.extend_from_slice(copied);
+                left -= total;
+            }
+            let mut at = 0;
+            views.extend(own.iter().map(|length| {
                 at += length;
-                view_at(block, buffer, at - length, *length)
+                view_at(&text[(at - length) as usize..], *length, number, base + at - length)
             }));
-            buffers.extend((longest as usize > INLINE).then(|| cursor.block.clone()));
         }
-        // SAFETY: each view covers bytes of its block that `pack` copied from one value of this type.
+        let buffers: Vec<Buffer> = buffers.into_iter().map(Buffer::from_vec).collect();
+        // SAFETY: each view covers bytes of a buffer that `pack` copied from one value of this type.
         // Validating them again would cost more than all the rest of reading a block.
         Ok(unsafe {
             let bytes = BinaryViewArray::new_unchecked(views.into(), buffers, nulls);

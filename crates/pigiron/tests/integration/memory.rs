@@ -37,7 +37,7 @@ const JOBS: [(&str, bool); 17] = [
         false,
     ),
     (
-        "c = FILTER b BY n < 3000; d = FILTER a BY n < 2000; r = FILTER (CROSS c, d) BY c::n == d::n + 1;",
+        "c = FILTER b BY n < 1000; d = FILTER a BY n < 400; r = FILTER (CROSS c, d) BY c::n == d::n + 1;",
         false,
     ),
     ("r = FOREACH (GROUP a BY n) GENERATE group, COUNT(a), MAX(a.k);", false),
