@@ -128,7 +128,10 @@ impl Builder<'_> {
     fn declare(&mut self, opened: Opened, item: &Item) -> Result<Declaration> {
         let span = item.expr.span;
         let (fields, members) = match (opened, &item.declared) {
-            (Opened::Fields(fields), _) => (fields, None),
+            (Opened::Fields(fields), _) => {
+                let members = unpadded_bag(&fields);
+                (fields, members)
+            }
             (Opened::Entry(pair), None) => (vec![Value::spread(concatenate(pair).0)], None),
             (Opened::Entry(mut pair), Some(declared)) => {
                 if declared.fields[0].ty == Type::Bytes {
@@ -172,6 +175,13 @@ fn finish(
 ) -> Result<Generated> {
     check_shape(&projection.1, items[0].expr.span)?;
     Ok(Generated { preparation, projection, unpadded })
+}
+
+/// Stitch's tuples are narrower than their schema where one of its bags ran out. Asked for ragged ones, it gives them so.
+fn unpadded_bag(fields: &[Value]) -> Option<Value> {
+    let [Value { expr: call @ Expr { op: ExprOp::Call(function), .. }, .. }] = fields else { return None };
+    let is_stitch = function.function.name == "org.apache.pig.piggybank.evaluation.Stitch";
+    is_stitch.then(|| Expr { ty: Type::bag(Shape::Ragged(Content::Any)), ..call.clone() }.into())
 }
 
 fn has_types(declared: &Declared) -> bool {
