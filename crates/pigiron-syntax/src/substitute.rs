@@ -101,8 +101,38 @@ impl Pass<'_> {
         };
         if takes_paths && !self.in_command() && starts_statement() {
             self.paths_until = after + run(&self.text[after..], |byte| !matches!(byte, b'\n' | b'\r' | b';'));
+            let mut words = self.text[self.at..self.paths_until].split_ascii_whitespace();
+            let is_removal =
+                |word: &str| ["rm", "rmf", "-rm", "-rmr"].iter().any(|rm| rm.eq_ignore_ascii_case(word));
+            if words.any(is_removal) {
+                words
+                    .take_while(|word| !word.starts_with("--"))
+                    .try_for_each(|path| self.check_removed(path))?;
+            }
         }
         self.at = after;
+        Ok(())
+    }
+
+    /// With no value in `$day`, `rmf logs/$day` would remove every day. A blank one cuts a path in two.
+    fn check_removed(&self, path: &str) -> Result<()> {
+        let line = Span::new(self.source, self.at..self.paths_until);
+        let is_filler = |next: char| matches!(next, '/' | '*' | '\'');
+        if !path.contains(['/', '*']) {
+            return Ok(());
+        }
+        for (from_end, part) in path.trim_matches(is_filler).rsplit('/').enumerate() {
+            let mut filled = Derived::default();
+            // A parameter without a value is reported, at its own place, when the line is filled in.
+            if self.parameters.fill(part, line, &mut filled).is_err() {
+                continue;
+            }
+            let filled = filled.into_text();
+            if !part.is_empty() && filled.trim().is_empty() && (from_end == 0 || !filled.is_empty()) {
+                let message = format!("`{part}` is blank, so this would remove more than `{path}` names");
+                return Err(Diagnostic::new(line, message).with_help("give the parameter a value"));
+            }
+        }
         Ok(())
     }
 

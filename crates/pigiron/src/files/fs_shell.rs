@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use pigiron_storage::{Codec, paths};
 use pigiron_types::nearest;
 
-use super::operations::{Attempt, check_apart, children, copy, exists, inside, remove, rename};
+use super::operations::{
+    Attempt, check_apart, check_expendable, children, copy, exists, inside, remove, rename,
+};
 use super::{Files, Result, contents};
 
 /// Each command with the flags that it takes, and the least number of other arguments.
@@ -167,6 +169,7 @@ impl Files<'_> {
             if found.is_empty() && !force {
                 return Err(missing(pattern));
             }
+            found.iter().try_for_each(|found| check_expendable(&found.path))?;
             for Match { path, shown } in found {
                 if !recursive && path.is_dir() && !path.is_symlink() {
                     return Err(format!("{} is a folder; `fs -rm -r` removes one", shown.display()));

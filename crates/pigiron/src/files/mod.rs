@@ -14,6 +14,7 @@ use std::sync::Arc;
 use pigiron_storage::paths;
 use pigiron_syntax::ast::FileCommand;
 
+pub(crate) use operations::check_expendable;
 use operations::{Attempt, children, copy, exists, inside, remove, rename};
 
 /// The error is a message for the user.
@@ -28,6 +29,12 @@ impl Files<'_> {
     /// The parser has checked the number of arguments.
     pub fn run(&mut self, command: FileCommand, arguments: &[String]) -> Result<()> {
         let result = match (command, arguments) {
+            // Hadoop's own settings, such as the number of copies, mean nothing for local files.
+            (FileCommand::Fs, [flag, rest @ ..])
+                if flag.starts_with("-D") && rest.len() > usize::from(flag == "-D") =>
+            {
+                self.run(command, &rest[usize::from(flag == "-D")..])
+            }
             (FileCommand::Fs, [name, rest @ ..]) => self.fs(name, rest),
             (FileCommand::Pwd, _) => self.print(&format!("file:{}", self.folder)),
             (FileCommand::Cd, []) => {

@@ -35,11 +35,23 @@ pub(super) fn inside(target: PathBuf, source: &Path) -> PathBuf {
     }
 }
 
+/// Refuses the working folder, the home folder and every folder above them, which no script means to lose.
+pub(crate) fn check_expendable(path: &Path) -> Result<()> {
+    let Some(real) = path.canonicalize().ok().filter(|_| !path.is_symlink()) else { return Ok(()) };
+    let holds = |folder: &Path| folder.canonicalize().is_ok_and(|folder| folder.starts_with(&real));
+    let kept = if holds(Path::new(".")) {
+        "the working folder"
+    } else if std::env::var_os("HOME").is_some_and(|home| holds(Path::new(&home))) {
+        "the home folder"
+    } else {
+        return Ok(());
+    };
+    Err(format!("refusing to remove, move or replace {}: {kept} would go with it", path.display()))
+}
+
 /// A link goes, and what it points to stays.
 pub(super) fn remove(path: &Path) -> Result<()> {
-    if path.parent().is_none() {
-        return Err("refusing to remove the root folder".to_owned());
-    }
+    check_expendable(path)?;
     let is_folder = path.symlink_metadata().to("remove", path)?.is_dir();
     if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) }.to("remove", path)
 }
@@ -50,6 +62,7 @@ pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
 }
 
 pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
+    check_expendable(from)?;
     prepare(from, to)?;
     match fs::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {

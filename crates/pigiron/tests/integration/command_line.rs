@@ -20,6 +20,8 @@ tests![
     scripts_past_a_limit_get_an_error,
     scripts_at_the_limits_run,
     file_commands_refuse_to_lose_data,
+    the_working_and_home_folders_stay,
+    a_blank_parameter_removes_nothing,
     parquet_can_be_loaded_right_after_its_store,
     a_null_number_stays_apart_from_its_subtotal,
     nested_operators_can_use_the_outer_row,
@@ -167,7 +169,42 @@ fn file_commands_refuse_to_lose_data() {
     sandbox.script("rmf ''").assert_fails(5, "empty");
     sandbox.script("fs -rm in").assert_fails(5, "is a folder");
     sandbox.script("fs -mv a.txt in/b.txt").assert_fails(5, "already exists");
-    assert_eq!(sandbox.script("rmf i*\ncat in\nfs -du -s in a.txt").success(), "b1  in\n22  a.txt\n");
+    assert_eq!(
+        sandbox.script("rmf i*\ncat in\nfs -Da=b -D c=d -du -s in a.txt").success(),
+        "b1  in\n22  a.txt\n"
+    );
+}
+
+fn the_working_and_home_folders_stay() {
+    let sandbox = sandbox();
+    sandbox.file(".home/kept", "").file("in/b.txt", "");
+    for script in ["rmf .", "rm in/..", "fs -rm -r {in,.}", "cd in\nrmf ..", "mv . in/up"] {
+        sandbox.script(script).assert_fails(5, "the working folder");
+    }
+    let overwrite = "STORE (LOAD 'a.txt') INTO '.' USING PigStorage(',', '-overwrite true');";
+    sandbox.script(overwrite).assert_fails(6, "the working folder");
+    sandbox.script("rmf .home").assert_fails(5, "the home folder");
+    std::os::unix::fs::symlink(sandbox.path(""), sandbox.path("link")).unwrap();
+    sandbox.script("rmf link/").success();
+    assert!(!sandbox.path("link").is_symlink() && sandbox.path("in/b.txt").exists());
+}
+
+fn a_blank_parameter_removes_nothing() {
+    let sandbox = sandbox();
+    sandbox.file("logs/monday/a", "");
+    let run = |value, line| sandbox.script(&format!("%declare day '{value}'\n{line}"));
+    for line in [
+        "rmf logs/$day",
+        "rm a.txt logs/${day}/",
+        "fs -rm -r logs/$day/*",
+        "fs -D a=b -rmr logs/$day*",
+        "sh rm -r logs/$day",
+    ] {
+        run("", line).assert_fails(5, "is blank");
+    }
+    run(" ", "rmf logs/$day/pigiron-test-absent").assert_fails(5, "is blank");
+    run("", "rmf logs/tuesday$day logs/$day/tuesday -- logs/$day").success();
+    assert!(sandbox.path("logs/monday/a").exists() && sandbox.path("a.txt").exists());
 }
 
 fn parquet_can_be_loaded_right_after_its_store() {
