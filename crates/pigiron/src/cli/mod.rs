@@ -79,7 +79,7 @@ fn run_session(options: &Options, interrupt: &Interrupt, stdout: &mut dyn Write)
     }
     let home = || std::env::var_os("HOME").map(|home| Path::new(&home).join(".pigbootup"));
     let bootup = properties.get("pig.load.default.statements").map(PathBuf::from).or_else(home);
-    let check_only = options.action == Action::Check;
+    let check_only = matches!(options.action, Action::Check | Action::DryRun);
     let settings = Settings { properties, check_only, log: log.clone(), interrupt: interrupt.clone() };
 
     let mut session = Session::new(settings, stdout)?;
@@ -92,11 +92,11 @@ fn run_scripts(session: &mut Session, options: &Options, bootup: Option<PathBuf>
     session.assign(&options.parameter_files, &options.parameters)?;
     let bootup =
         bootup.map(|path| read_file(&path)).transpose().map_err(|why| Cause::Environment.general(why))?;
+    bootup.map_or(Ok(()), |bootup| session.start_up(&bootup))?;
     if options.action == Action::DryRun {
-        bootup.map(|bootup| session.preprocess(&bootup)).transpose()?;
         return dry_run(session, &options.input, &script, log);
     }
-    bootup.iter().chain([&script]).try_for_each(|file| session.run(file))?;
+    session.run(&script)?;
     session.finish()?;
     if options.action == Action::Check {
         log.info(&format!("{} syntax OK", script.name));

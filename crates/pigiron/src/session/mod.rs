@@ -124,6 +124,13 @@ impl<'a> Session<'a> {
         result
     }
 
+    /// Runs the script that comes before all others. A blacklist or whitelist that it sets holds for them.
+    pub fn start_up(&mut self, file: &File) -> Result<()> {
+        self.run(file)?;
+        self.world.restrictions.end_start_up();
+        Ok(())
+    }
+
     /// Runs the pending STOREs. It fails if any STORE of the session has.
     pub fn finish(&mut self) -> Result<()> {
         self.run_pending()?;

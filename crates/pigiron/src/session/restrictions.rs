@@ -1,7 +1,7 @@
 //! `pig.blacklist` and `pig.whitelist`: which operators and commands a script may use.
 //!
-//! The lists that a session starts with hold to its end. A script's own SET adds a second pair of
-//! lists, and a statement has to get past both, so a script can only restrict itself further.
+//! The lists that a session starts with hold to its end, and so do those that `.pigbootup` sets. A
+//! script's own SET adds another pair, and a statement has to get past all, so it can only tighten them.
 
 use pigiron_syntax::ast::{Command, FileCommand, Local, Operator, Relation, Statement, StatementKind};
 use pigiron_syntax::{Diagnostic, Span};
@@ -13,6 +13,8 @@ const WHITELIST: &str = "pig.whitelist";
 #[derive(Default)]
 pub(super) struct Restrictions {
     outside: Lists,
+    /// What the start-up script has set.
+    start_up: Lists,
     inside: Lists,
 }
 
@@ -68,6 +70,11 @@ impl Restrictions {
         self.inside.set(key, value);
     }
 
+    /// Puts the lists that SET has made so far out of the reach of later ones.
+    pub fn end_start_up(&mut self) {
+        self.start_up = std::mem::take(&mut self.inside);
+    }
+
     pub fn permit_command(&self, name: &str) -> Result<(), String> {
         self.permit(Use::Command(&[name]))
     }
@@ -78,7 +85,9 @@ impl Restrictions {
             Use::Command(names) => (names, true, false),
             Use::Unlisted(names) => (names, false, false),
         };
-        self.outside.check(names, outside).and_then(|()| self.inside.check(names, inside))
+        self.outside.check(names, outside)?;
+        self.start_up.check(names, inside)?;
+        self.inside.check(names, inside)
     }
 
     fn permit_at(&self, span: Span, used: Use) -> Result<(), Diagnostic> {

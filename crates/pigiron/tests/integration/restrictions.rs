@@ -5,7 +5,8 @@ use crate::sandbox::Sandbox;
 tests![
     blocking_sh_blocks_every_program,
     operators_are_found_wherever_they_stand,
-    a_script_can_only_tighten_the_lists
+    a_script_can_only_tighten_the_lists,
+    the_start_up_script_sets_lists_for_good,
 ];
 
 fn blocking_sh_blocks_every_program() {
@@ -55,4 +56,12 @@ fn a_script_can_only_tighten_the_lists() {
         .assert_fails(6, "`limit` is not permitted");
     run("set pig.whitelist load; a = FILTER (LOAD 'a') BY true;")
         .assert_fails(6, "`filter` is not permitted");
+}
+
+fn the_start_up_script_sets_lists_for_good() {
+    let sandbox = Sandbox::new();
+    sandbox.file(".home/.pigbootup", "set pig.blacklist sh\n").file("quote.pig", "%declare x `touch ran`\n");
+    sandbox.script("set pig.blacklist ''\nsh touch ran").assert_fails(6, "`sh` is not permitted");
+    sandbox.run(&["-dryrun", "quote.pig"]).assert_fails(5, "`sh` is not permitted");
+    assert!(!sandbox.path("ran").exists());
 }
