@@ -25,7 +25,7 @@ mod substitute;
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use macros::Macros;
 pub use parameters::Parameters;
-pub use parser::parse_schema;
+pub use parser::{parse_function, parse_schema};
 pub use reader::{File, Host, Reader, Script};
 pub use sources::Sources;
 pub use span::Span;

@@ -146,8 +146,9 @@ pub(super) fn converted(actual: &Type, wanted: &Type, written: Written) -> Optio
         (Type::Bytes | Type::Any, _) => Some(holding(wanted, content_of(actual))),
         (Type::Tuple(actual), Type::Tuple(wanted)) => shape(actual, wanted).map(Type::Tuple),
         (Type::Bag(actual, old), Type::Bag(wanted, new)) => {
-            let kept = old.clone().filter(|_| written == Written::As);
-            Some(Type::Bag(shape(actual, wanted)?, new.clone().or(kept)))
+            let result = shape(actual, wanted)?;
+            let kept = old.clone().filter(|_| written == Written::As && result.same_layout(actual));
+            Some(Type::Bag(result, new.clone().or(kept)))
         }
         (Type::Map(actual), Type::Map(wanted)) => {
             let declared = if wanted.has_schema() || written == Written::Cast { wanted } else { actual };

@@ -23,12 +23,15 @@ impl Builder<'_> {
     ) -> Result<RelationId> {
         let table = self.input(input)?;
         let row = self.shape(table.id);
-        if row.fields().is_none() {
-            return Err(Problem::mismatch(input.span, "CUBE needs an input with a schema"));
-        }
         let mut hierarchies = Vec::new();
         for clause in clauses {
             let dimensions = self.values(&clause.fields, Scope::of(&row, &table.alias))?;
+            if dimensions.iter().any(|dimension| dimension.spread) {
+                return Err(Problem::mismatch(
+                    clause.span,
+                    "without a schema, the dimensions need a last position",
+                ));
+            }
             match clause.rollup {
                 true => hierarchies.push(dimensions),
                 false => hierarchies.extend(dimensions.into_iter().map(|dimension| vec![dimension])),
@@ -44,7 +47,8 @@ impl Builder<'_> {
             return Err(Problem::mismatch(site.span, format!("`{name}` is a dimension twice")));
         }
         let mut others = Value::all_of(&row, 0);
-        others.retain(|field| columns.iter().all(|dimension| dimension.expr != field.expr));
+        // As in Pig, rows without a schema keep only their dimensions.
+        others.retain(|field| !field.spread && columns.iter().all(|dimension| dimension.expr != field.expr));
         columns.extend(others);
         let width = columns.len();
 

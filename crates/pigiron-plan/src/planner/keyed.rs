@@ -60,7 +60,7 @@ impl Builder<'_> {
         let name = known_strategy(strategy, "JOIN", &JOIN_STRATEGIES)?;
         let refusal = match (name, outer, keyed.len()) {
             (_, Some(_), 3..) => Some("an outer JOIN takes two inputs; join them two at a time"),
-            ("skewed" | "merge" | "merge-sparse", _, 3..) => Some("this kind of JOIN takes two inputs"),
+            ("skewed" | "merge-sparse", _, 3..) => Some("this kind of JOIN takes two inputs"),
             ("replicated" | "repl", Some(Outer::Right | Outer::Full), _) => {
                 Some("a replicated JOIN can be inner or LEFT, but not RIGHT or FULL")
             }

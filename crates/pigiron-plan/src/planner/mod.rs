@@ -29,7 +29,7 @@ use pigiron_syntax::ast::{self, Name, Operator};
 use pigiron_syntax::{Diagnostic, Result};
 use pigiron_types::{Argument, BindError, Binding, FunctionRef, Shape};
 
-use crate::{Load, Plan, RelationId};
+use crate::{Load, Op, Plan, Relation, RelationId, Step};
 use builder::{Builder, Problem};
 pub use builder::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_SIZE};
 
@@ -130,6 +130,15 @@ impl Planner {
     /// The rows of `table` for a format that has no schema to pad them to.
     pub fn rows_as_text(&mut self, table: &Table) -> RelationId {
         table.unpadded.map_or(table.id, |wide| builder::last_column(&mut self.plan, wide))
+    }
+
+    /// The same rows, with `b::k` named `k` at every depth.
+    pub fn without_prefixes(&mut self, input: RelationId) -> RelationId {
+        let Relation { shape, origin, parallel, .. } = &self.plan[input];
+        let shape = names::without_prefixes(shape);
+        let columns = value::Value::all_of(&shape, 0).into_iter().map(|value| value.expr).collect();
+        let op = Op::Step(input, Step::Project(columns));
+        self.plan.add(Relation { op, shape, origin: origin.clone(), parallel: *parallel })
     }
 
     /// The line that DESCRIBE prints.

@@ -115,6 +115,22 @@ fn last_part(name: &str) -> &str {
     name.rsplit(':').next().unwrap_or(name)
 }
 
+pub(super) fn without_prefixes(shape: &Shape) -> Shape {
+    fn inside(ty: &Type) -> Type {
+        match ty {
+            Type::Tuple(shape) => Type::Tuple(without_prefixes(shape)),
+            Type::Bag(shape, name) => Type::Bag(without_prefixes(shape), name.clone()),
+            Type::Map(values) => values.retyped(inside(values)),
+            simple => simple.clone(),
+        }
+    }
+    let plain = |field: &Field| Field {
+        name: field.name.as_deref().map(|name| last_part(name).into()),
+        ty: inside(&field.ty),
+    };
+    shape.fields().map_or_else(|| shape.clone(), |fields| Shape::of(fields.iter().map(plain)))
+}
+
 /// Whether `full` is `short` with prefixes.
 pub(super) fn has_suffix(full: &str, short: &str) -> bool {
     full.strip_suffix(short).is_some_and(|prefixes| prefixes.ends_with("::"))

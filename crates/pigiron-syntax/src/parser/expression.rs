@@ -128,7 +128,9 @@ impl Parser<'_, '_> {
     fn operand(&mut self) -> Result<Expr> {
         self.nested(|parser| {
             let start = parser.token.start;
-            let kind = if parser.eat("-") {
+            let kind = if parser.eat("+") {
+                ExprKind::Parenthesized(parser.operand()?)
+            } else if parser.eat("-") {
                 match parser.token.kind {
                     Kind::Number => parser.number("-")?,
                     _ => ExprKind::Negate(parser.operand()?),

@@ -9,6 +9,7 @@ mod relation;
 mod schema;
 mod statement;
 
+pub use relation::parse_function;
 pub use schema::parse_schema;
 pub(crate) use statement::Parsed;
 

@@ -3,12 +3,12 @@
 use pigiron_types::FunctionRef;
 
 use super::Parser;
-use crate::Result;
 use crate::ast::{
     Dimensions, ExprKind, Function, Keyed, Load, Name, Operator, Order, Outer, Relation, SortKey, Store,
     Through,
 };
 use crate::lexer::Kind;
+use crate::{Result, Span};
 
 pub(super) const OPERATORS: [&str; 17] = [
     "LOAD",
@@ -29,6 +29,16 @@ pub(super) const OPERATORS: [&str; 17] = [
     "MAPREDUCE",
     "NATIVE",
 ];
+
+/// Parses a function as a property names it: `PigStorage(',')`.
+pub fn parse_function(text: &str) -> std::result::Result<FunctionRef, String> {
+    let mut parser = Parser::new(text, Span::default(), &mut [], false);
+    let function = parser.function().and_then(|parsed| match parser.token.kind {
+        Kind::End => Ok(parsed.function),
+        _ => Err(parser.unexpected("nothing more")),
+    });
+    function.map_err(|error| format!("cannot read the function `{text}`: {error}"))
+}
 
 impl Parser<'_, '_> {
     /// RANK and CUBE may also be aliases, which no input follows.

@@ -148,7 +148,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn define(&mut self, start: usize) -> Result<Parsed<'a>> {
-        let name = self.name("a name to define")?;
+        // A function's name stands before `(`, where even `desc` can mean nothing else.
+        let sorts = self.token.is_any(&["ASC", "DESC"]) && !self.after(self.token).is("(");
+        let name = if sorts { self.take_name() } else { self.name("a name to define")? };
         if self.at("(") {
             return self.macro_definition(name).map(Parsed::Macro);
         }

@@ -13,14 +13,20 @@ use pigiron_syntax::ast::{self, Operator};
 use pigiron_types::Properties;
 
 use super::Session;
-use super::world::default_storage;
 use crate::failure::{Cause, Failure, Result};
+use crate::files::check_expendable;
 
 impl Session<'_> {
     pub(super) fn store(&mut self, store: &ast::Store, span: Span) -> Result<()> {
-        let table = self.planner.table(&store.input, &self.world)?;
-        let storer =
-            store.using.as_ref().map_or_else(default_storage, |using| self.planner.function(&using.function));
+        let mut table = self.planner.table(&store.input, &self.world)?;
+        if !self.world.is_on("pig.store.schema.disambiguate", true) {
+            table.id = self.planner.without_prefixes(table.id);
+        }
+        let storer = match &store.using {
+            Some(using) => self.planner.function(&using.function),
+            None => (self.world.default_storage("pig.default.store.func"))
+                .map_err(|why| Cause::Script.at(span, why))?,
+        };
         let path = (paths::resolve(&self.world.folder, &store.location))
             .map_err(|error| Cause::Script.at(store.location_span, error))?;
         // The properties are not final until the batch runs.
@@ -28,6 +34,9 @@ impl Session<'_> {
             .map_err(|error| {
                 Cause::Script.at(store.using.as_ref().map_or(span, |using| using.span), error)
             })?;
+        if format.overwrites() {
+            check_expendable(&path).map_err(|why| Cause::Script.at(store.location_span, why))?;
+        }
         let saves_no_schema = matches!(format, Storer::Text(_)) && storer.options.len() < 2;
         let relation = if saves_no_schema { self.planner.rows_as_text(&table) } else { table.id };
         self.pending.push(Store { relation, path, storer, origin: Origin { alias: table.alias, span } });
@@ -88,11 +97,7 @@ impl Session<'_> {
         for error in errors {
             self.log.error(&Failure::from(error).diagnostic, &self.reader.sources);
         }
-        if failed
-            && properties
-                .get("stop.on.failure")
-                .is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
-        {
+        if failed && self.world.is_on("stop.on.failure", false) {
             return Err(Cause::Script.general("stopping because a STORE failed and stop.on.failure is set"));
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use pigiron_plan::{Load, Resolver};
 use pigiron_storage::{Loader, paths};
 use pigiron_syntax::limits::MAX_SCRIPT_BYTES;
-use pigiron_syntax::{File, Host, parse_schema};
+use pigiron_syntax::{File, Host, parse_function, parse_schema};
 use pigiron_types::{Argument, BindError, Binding, FunctionRef, Properties};
 
 use super::restrictions::Restrictions;
@@ -35,11 +35,17 @@ impl World {
         self.restrictions.set(key, value);
         self.properties.insert(key.to_owned(), value.to_owned());
     }
-}
 
-/// The storage function of a LOAD or STORE without USING.
-pub(super) fn default_storage() -> FunctionRef {
-    FunctionRef::new("PigStorage")
+    /// Whether a property is `true`, or else its default.
+    pub fn is_on(&self, key: &str, default: bool) -> bool {
+        self.properties.get(key).map_or(default, |value| value.trim().eq_ignore_ascii_case("true"))
+    }
+
+    /// The storage function of a LOAD or STORE without USING, which the property `key` may name.
+    pub fn default_storage(&self, key: &str) -> Result<FunctionRef, String> {
+        let named = self.properties.get(key).map_or("PigStorage", String::as_str);
+        parse_function(named).map_err(|why| format!("{key}: {why}"))
+    }
 }
 
 pub(crate) fn read_file(path: &Path) -> Result<File, String> {
@@ -117,7 +123,10 @@ impl Resolver for World {
     }
 
     fn load(&self, location: &str, loader: Option<&FunctionRef>) -> Result<Load, BindError> {
-        let loader = loader.cloned().unwrap_or_else(default_storage);
+        let loader = match loader {
+            Some(loader) => loader.clone(),
+            None => self.default_storage("pig.default.load.func").map_err(BindError::new)?,
+        };
         let source = Loader::new(&loader, &self.properties)
             .and_then(|loader| loader.shape(&self.folder, location, &parse_schema))
             .map_err(|error| BindError::new(error.to_string()))?;
