@@ -5,6 +5,7 @@ Run with: PIGIRON=target/release/pigiron "$(scripts/python-env)/bin/pytest" test
 
 import os
 import subprocess
+from datetime import date, datetime
 from pathlib import Path
 
 import duckdb
@@ -119,7 +120,7 @@ LOADED_ROWS = 10_000
 ROW_GROUP_SIZE = 2048
 
 
-def run_pigiron(folder, script):
+def run_pigiron(folder, script, fails=False):
     binary = os.environ.get("PIGIRON")
     if not binary:
         pytest.fail("set PIGIRON to the path of the pigiron binary", pytrace=False)
@@ -131,8 +132,8 @@ def run_pigiron(folder, script):
         encoding="utf-8",
         timeout=120,
     )
-    assert finished.returncode == 0, finished.stderr
-    return finished.stdout
+    assert (finished.returncode != 0) == fails, finished.stderr
+    return finished.stderr if fails else finished.stdout
 
 
 def stored_cases(column):
@@ -252,3 +253,33 @@ def test_pigiron_loads_flat_files(tmp_path, flat_table, write, codec):
     assert dumped == [
         f"({','.join(map(pig_text, row.values()))})" for row in flat_table.to_pylist()
     ]
+
+
+def write_folder(folder, *columns):
+    (folder / "in").mkdir()
+    for number, column in enumerate(columns):
+        pq.write_table(pa.table({"c": column}), folder / "in" / f"{number}.parquet")
+
+
+def test_times_of_any_unit_load_as_datetimes_and_never_as_mixed_numbers(tmp_path, monkeypatch):
+    monkeypatch.setenv("TZ", "UTC")
+    moment = datetime(2021, 3, 4, 5, 6, 7)
+    times = [pa.array([moment], pa.timestamp(unit)) for unit in ["ms", "us", "ns"]]
+    write_folder(tmp_path, *times, pa.array([date(2021, 3, 4)]))
+
+    printed = run_pigiron(tmp_path, "a = LOAD 'in' USING ParquetLoader('c:datetime'); DUMP a;")
+    assert printed.split() == ["(2021-03-04T05:06:07.000Z)"] * 3 + ["(2021-03-04T00:00:00.000Z)"]
+    refusal = run_pigiron(tmp_path, "a = LOAD 'in' USING ParquetLoader(); DUMP a;", fails=True)
+    assert "another unit" in refusal
+
+
+def test_a_column_of_nulls_takes_its_type_from_another_file(tmp_path):
+    write_folder(tmp_path, pa.array([None]), pa.array(["fig"]), pa.array([None]))
+    printed = run_pigiron(tmp_path, "a = LOAD 'in' USING ParquetLoader(); DESCRIBE a; DUMP a;")
+    assert printed == "a: {c: chararray}\n()\n(fig)\n()\n"
+
+
+def test_two_columns_of_one_name_are_refused(tmp_path):
+    pq.write_table(pa.Table.from_arrays([[1], [2]], names=["c", "c"]), tmp_path / "in.parquet")
+    script = "a = LOAD 'in.parquet' USING ParquetLoader(); DUMP a;"
+    assert "two columns named c" in run_pigiron(tmp_path, script, fails=True)

@@ -60,7 +60,7 @@ pub struct Tally {
 
 #[derive(Default)]
 struct Inner {
-    failures: Vec<(ConversionFailures, Option<Place>)>,
+    failures: Vec<(ConversionFailures, Option<Place>, Origin)>,
     /// The records in each finished split, by file and start. Their sum turns a place into a line number.
     split_rows: BTreeMap<(PathBuf, u64), (u64, u64)>,
     advice: Vec<Advice>,
@@ -91,9 +91,9 @@ impl Tally {
         let failures = &mut self.inner.lock().failures;
         match failures
             .iter_mut()
-            .find(|(known, _)| known.alias == alias && known.field == field && known.ty == *ty)
+            .find(|(known, _, statement)| statement == origin && known.field == field && known.ty == *ty)
         {
-            Some((known, first)) => {
+            Some((known, first, _)) => {
                 known.count += count;
                 if place.is_some() && (first.is_none() || place < *first) {
                     (known.value, *first) = (value, place);
@@ -102,6 +102,7 @@ impl Tally {
             None => failures.push((
                 ConversionFailures { alias, field, ty: ty.clone(), count, value, file: None, line: None },
                 place,
+                origin.clone(),
             )),
         }
     }
@@ -147,7 +148,7 @@ impl Tally {
             }
             (start == place.split_start).then_some(line)
         };
-        let located = |(failures, place): (_, Option<Place>)| ConversionFailures {
+        let located = |(failures, place, _): (_, Option<Place>, _)| ConversionFailures {
             line: place.as_ref().and_then(line),
             file: place.map(|place| place.file),
             ..failures

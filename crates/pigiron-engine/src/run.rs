@@ -1,12 +1,14 @@
 //! The engine's entry points: a batch of STOREs, a DUMP, and EXPLAIN.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pigiron_plan::rewrite::{self, Printing, Rewritten};
-use pigiron_plan::{Load, Origin, Plan, RelationId};
-use pigiron_storage::{Loader, Staging, Storer, paths};
+use pigiron_plan::{Load, Op, Origin, Plan, RelationId};
+use pigiron_storage::{Loader, Staging, StagingArea, Storer, paths};
 use pigiron_types::{FunctionRef, Properties};
 use pigiron_values::RowWriter;
 
@@ -37,12 +39,12 @@ pub struct BatchReport {
 /// With the property `stop.on.failure`, one failed STORE discards them all.
 pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Cancel) -> Result<BatchReport> {
     let config = Job::new(properties, cancel)?.config.clone();
-    let mut checked = Vec::new();
-    for (at, store) in stores.iter().enumerate() {
-        let check = || {
+    let (mut checked, mut all_paths, mut area) = (Vec::new(), HashSet::new(), StagingArea::default());
+    for store in stores {
+        let mut check = || {
             let storer = Storer::new(&store.storer, &plan[store.relation].shape, &store.path, properties)?;
             Staging::check(&store.path, storer.overwrites())?;
-            if stores[..at].iter().any(|earlier| earlier.path == store.path) {
+            if !all_paths.insert(store.path.as_path()) {
                 return Err(EngineError::new(format!("two STOREs write to {}", store.path.display())));
             }
             Ok((storer, Phase::of(plan, store.relation, &config)?))
@@ -54,7 +56,10 @@ pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Ca
     let Attempt { delivered, guards: stagings, job } =
         attempt(plan, &roots, &delimiters, properties, cancel, |at, relation| {
             let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
-            let staging = Staging::begin(path, storer.overwrites()).map_err(EngineError::from).at(origin)?;
+            let outermost =
+                path.ancestors().filter(|folder| all_paths.contains(folder)).last().unwrap_or(path);
+            let staging =
+                area.begin(path, outermost, storer.overwrites()).map_err(EngineError::from).at(origin)?;
             let destination = Destination::Files { storer, folder: staging.folder().to_owned(), phase };
             Ok((Output { relation, origin: origin.clone(), destination }, staging))
         })?;
@@ -170,7 +175,9 @@ fn rewritten(
     if !job.config.rewrites {
         return rewrite::reachable(plan, roots);
     }
-    let optimized = rewrite::optimize(plan, roots, &|load| usual_width(load, job).filter(|_| assume_widths));
+    let can_restart = LazyCell::new(|| assume_widths && reads_only_files(plan, roots));
+    let optimized =
+        rewrite::optimize(plan, roots, &|load| can_restart.then(|| usual_width(load, job)).flatten());
     let printing = |at: usize| Printing {
         ragged: plan[roots[at]].shape.fields().is_none(),
         delimiter: delimiters.get(at).copied().flatten(),
@@ -180,9 +187,18 @@ fn rewritten(
 
 fn usual_width(load: &Load, job: &Job) -> Option<usize> {
     let files = paths::input_files(&load.folder, &load.location).ok()?;
-    // A pipe, which has no size, cannot be read twice.
-    let first = files.first().filter(|_| files.iter().all(|file| file.size > 0 || file.path.is_file()))?;
-    Loader::new(&load.loader, &job.properties).ok()?.usual_width(first, &load.source)
+    Loader::new(&load.loader, &job.properties).ok()?.usual_width(files.first()?, &load.source)
+}
+
+/// A pipe, which has no size, cannot be read twice.
+fn reads_only_files(plan: &Plan, roots: &[RelationId]) -> bool {
+    rewrite::reachable(plan, roots).plan.iter().all(|(_, relation)| match &relation.op {
+        Op::Load(load) => {
+            let files = paths::input_files(&load.folder, &load.location).unwrap_or_default();
+            files.iter().all(|file| file.size > 0 || file.path.is_file())
+        }
+        _ => true,
+    })
 }
 
 fn findings(job: &Job) -> Findings {

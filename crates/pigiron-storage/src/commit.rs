@@ -1,12 +1,14 @@
 //! Output appears whole or not at all.
 //!
 //! Part files are written in a hidden folder on the output's file system, which one rename turns
-//! into the output. Dropping the [`Staging`] removes it. The owner holds a lock on the folder, so the
+//! into the output. Dropping the last [`Staging`] in it removes it. The owner holds a lock on the folder, so the
 //! next run can tell what a killed process left behind from what a live one is writing.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 
@@ -14,13 +16,57 @@ use crate::error::{AtPath, Result, StorageError, invalid};
 
 const PREFIX: &str = ".pigiron-staging-";
 
+/// The hidden folders of one batch. Outputs in the same place share one, and so one open file.
+#[derive(Default)]
+pub struct StagingArea {
+    by_home: HashMap<PathBuf, Arc<Scratch>>,
+    outputs: usize,
+}
+
+#[derive(Debug)]
+struct Scratch {
+    folder: TempDir,
+    _lock: File,
+}
+
 #[derive(Debug)]
 pub struct Staging {
-    scratch: TempDir,
-    _lock: File,
+    _scratch: Arc<Scratch>,
     files: PathBuf,
     output: PathBuf,
     overwrite: bool,
+}
+
+impl StagingArea {
+    /// `outermost` is the output itself, or another of the batch that holds it and may be replaced.
+    pub fn begin(&mut self, output: &Path, outermost: &Path, overwrite: bool) -> Result<Staging> {
+        Staging::check(output, overwrite)?;
+        // Missing parents are made at the commit, so that a failure leaves none.
+        let Some(home) = outermost.ancestors().skip(1).find(|folder| folder.exists()) else {
+            return invalid(format!("cannot store into {}", output.display()));
+        };
+        let scratch = match self.by_home.entry(home.to_owned()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => {
+                place.insert(Arc::new(Scratch::new(home).cannot("create", output)?)).clone()
+            }
+        };
+        self.outputs += 1;
+        let files = scratch.folder.path().join(format!("_{}", self.outputs));
+        fs::create_dir(&files).cannot("create", output)?;
+        Ok(Staging { _scratch: scratch, files, output: output.to_owned(), overwrite })
+    }
+}
+
+impl Scratch {
+    fn new(home: &Path) -> std::io::Result<Scratch> {
+        remove_abandoned(home);
+        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home)?;
+        let lock = File::open(folder.path())?;
+        // Where locks do not work, no other run can take this one either, and so none removes the folder.
+        let _ = lock.lock();
+        Ok(Scratch { folder, _lock: lock })
+    }
 }
 
 impl Staging {
@@ -30,22 +76,6 @@ impl Staging {
             return Err(StorageError::OutputExists(output.to_owned()));
         }
         Ok(())
-    }
-
-    pub fn begin(output: &Path, overwrite: bool) -> Result<Staging> {
-        Staging::check(output, overwrite)?;
-        // Missing parents are made at the commit, so that a failure leaves none.
-        let Some(home) = output.ancestors().skip(1).find(|folder| folder.exists()) else {
-            return invalid(format!("cannot store into {}", output.display()));
-        };
-        remove_abandoned(home);
-        let scratch = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home).cannot("create", output)?;
-        let lock = File::open(scratch.path()).cannot("create", output)?;
-        // Where locks do not work, no other run can take this one either, and so none removes the folder.
-        let _ = lock.lock();
-        let files = scratch.path().join("_files");
-        fs::create_dir(&files).cannot("create", output)?;
-        Ok(Staging { scratch, _lock: lock, files, output: output.to_owned(), overwrite })
     }
 
     /// Where the output's files are written.
@@ -59,7 +89,7 @@ impl Staging {
         if let Some(parent) = output.parent() {
             fs::create_dir_all(parent).cannot("create", parent)?;
         }
-        let replaced = self.scratch.path().join("_replaced");
+        let replaced = self.files.with_extension("replaced");
         let replacing = self.overwrite && output.symlink_metadata().is_ok();
         if replacing {
             fs::rename(output, &replaced).cannot("replace", output)?;
@@ -96,10 +126,14 @@ mod tests {
     use super::*;
     use crate::paths::children;
 
+    fn begin(output: &Path) -> Staging {
+        StagingArea::default().begin(output, output, false).unwrap()
+    }
+
     #[test]
     fn an_abandoned_output_leaves_nothing() {
         let root = tempfile::tempdir().unwrap();
-        let staging = Staging::begin(&root.path().join("a/b/out"), false).unwrap();
+        let staging = begin(&root.path().join("a/b/out"));
         fs::write(staging.folder().join("part-m-00000"), "x").unwrap();
         drop(staging);
         assert!(children(root.path()).unwrap().is_empty());
@@ -109,8 +143,7 @@ mod tests {
     fn only_one_of_two_racing_runs_commits() {
         let root = tempfile::tempdir().unwrap();
         let output = root.path().join("out");
-        let (first, second) =
-            (Staging::begin(&output, false).unwrap(), Staging::begin(&output, false).unwrap());
+        let (first, second) = (begin(&output), begin(&output));
         fs::write(first.folder().join("first"), "").unwrap();
         fs::write(second.folder().join("second"), "").unwrap();
         first.commit().unwrap();

@@ -16,7 +16,7 @@ mod storer;
 mod text;
 
 pub use codec::Codec;
-pub use commit::Staging;
+pub use commit::{Staging, StagingArea};
 pub use error::{Result, StorageError};
 pub use loader::{Chunk, ChunkReader, Loader, SchemaParser, Split};
 pub use storer::{PartEncoder, PartFile, Piece, Storer};

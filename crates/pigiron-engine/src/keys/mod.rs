@@ -10,7 +10,7 @@ mod table;
 
 pub use lanes::hash_rows;
 pub use segments::{RANK_BYTES, Segments, key_word, rank};
-pub use slots::MISSING;
+pub use slots::{MISSING, prefetch};
 pub use table::{Inserted, KeyTable};
 
 use arrow::buffer::NullBuffer;

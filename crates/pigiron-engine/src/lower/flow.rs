@@ -51,13 +51,17 @@ pub struct Kept {
 }
 
 impl Kept {
-    /// Joins neighbouring buckets. They become what a shuffle into `count` buckets would have made.
+    /// Joins neighbouring partitions. Where `count` divides their number, the buckets of a hash shuffle
+    /// become what a shuffle into `count` would have made.
     pub fn merged(mut self, count: usize) -> Kept {
-        let run = self.partitions.len() / count;
-        let mut partitions = self.partitions.into_iter();
-        self.partitions = (0..count).map(|_| partitions.by_ref().take(run).flatten().collect()).collect();
+        let (all, mut partitions) = (self.partitions.len(), self.partitions.into_iter());
+        let run = |number| {
+            partitions.by_ref().take(OperatorExec::run(number, count, all).len()).flatten().collect()
+        };
+        self.partitions = (0..count).map(run).collect();
         self
     }
+
     pub fn bytes(&self) -> usize {
         self.partitions.iter().map(|parcels| total_bytes(parcels)).sum()
     }

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use futures::channel::oneshot;
 use futures::executor::LocalPool;
 use futures::future::{Either, join_all, select, try_join_all};
@@ -40,6 +40,8 @@ const SMALL_BYTES: usize = 512 << 10;
 
 /// More buckets would make each task's share of them too small. Larger ones are divided again when they are read.
 const MOST_BUCKETS: usize = 512;
+
+const MOST_LANES_PER_STEM: usize = 16;
 
 struct Lowering {
     plan: Plan,
@@ -164,7 +166,7 @@ impl Lowering {
         let types = relation.shape.columns().iter().map(|field| arrow_type(&field.ty)).collect();
         match op {
             Op::Load(load) => self.scan(load, origin),
-            Op::Union(_) => Flow::union(inputs),
+            Op::Union(_) => self.union(id, inputs).await,
             Op::Join(join) => self.join(id, join, inputs, types).await,
             Op::Group(groups) => self.group(id, groups, inputs, types).await,
             Op::Aggregate(input, calls) => {
@@ -198,6 +200,19 @@ impl Lowering {
         let can_sample = files.iter().all(|file| file.size > 0)
             && lanes.iter().all(|lane| 8 * lane.input_bytes <= input_bytes);
         Ok(Flow::source(Scan::plan(load, origin, tasks, &self.job), lanes, bytes, input_bytes, can_sample))
+    }
+
+    /// Each SPLIT and UNION of the same rows doubles the partitions that one task must read. Before they
+    /// get out of hand, the rows are computed and dealt into few partitions again.
+    async fn union(&self, id: RelationId, inputs: Vec<Flow>) -> Result<Flow> {
+        let flow = Flow::union(inputs)?;
+        let stems: Vec<_> = flow.lanes.iter().filter_map(|lane| lane.stem).collect();
+        if stems.len() <= MOST_LANES_PER_STEM * stems.iter().collect::<HashSet<_>>().len() {
+            return Ok(flow);
+        }
+        let kept = self.collect(flow, Enough::Never).await?;
+        let count = self.buckets(id, kept.bytes()).min(kept.partitions.len());
+        Ok(kept.merged(count).into_flow())
     }
 
     async fn scalar(&self, id: RelationId, flow: Flow) -> Result<()> {

@@ -25,7 +25,7 @@ use crate::spill::{Bucket, Division, Parcel, read_all, read_each, total_rows};
 const FIRST_LIMIT: usize = 1 << 14;
 
 /// Past this many keys, shuffling the states is cheaper than a lookup that always misses the cache.
-const LAST_LIMIT: usize = 1 << 20;
+const LAST_LIMIT: usize = 1 << 17;
 
 /// Where more of the rows than this bring a new key, folding does not repay its lookups.
 const USELESS_NOVELTY: f64 = 0.7;

@@ -13,13 +13,16 @@ use super::{Arrange, Operator, Transform};
 use crate::batch::{Batch, Batches, no_batches, one_batch};
 use crate::error::Result;
 use crate::job::Job;
-use crate::keys::{KeyTable, RANK_BYTES, rank};
+use crate::keys::{KeyTable, RANK_BYTES, prefetch, rank};
 
 /// Batches that wait. Each may keep a scan buffer alive.
-const WAITING_BATCHES: usize = 32;
+const WAITING_BATCHES: usize = 128;
 
 /// After this many rows, it gives up if it has dropped less than a quarter of them.
 const TRIAL_ROWS: usize = 1 << 18;
+
+/// How many rows ahead a heap is sent for.
+const LOOKAHEAD: usize = 24;
 
 const FREE: u128 = u128::MAX;
 
@@ -79,6 +82,9 @@ impl Shortlisting {
             |better: u128, worse: u128| if is_whole { better < worse } else { better >> 32 < worse >> 32 };
         self.is_in.resize(self.is_in.len() + batch.rows, false);
         for (row, number) in numbers.iter().enumerate() {
+            prefetch(
+                numbers.get(row + LOOKAHEAD).and_then(|number| self.heaps.get(*number as usize * limit)),
+            );
             let heap = &mut self.heaps[*number as usize * limit..][..*limit];
             let entry = if order.is_empty() { 0 } else { rank(&keys, row, 0) } | (first + row) as u128;
             if surely_beats(heap[0], entry) {

@@ -10,14 +10,14 @@ use crate::error::Result;
 use crate::keys::{Segments, hash_rows, key_word};
 
 /// Rows gather until each bucket's share is worth a parcel: a larger one if it goes to disk.
-const PARCEL_BYTES: usize = 6 << 10;
+const PARCEL_BYTES: usize = 10 << 10;
 const SPILLED_PARCEL_BYTES: usize = 48 << 10;
 
 /// This much always gathers. It stays in the CPU's cache while it is dealt out.
 const PENDING_BYTES: usize = 512 << 10;
 
 /// Each batch that gathers may keep a whole scan buffer alive, however few rows it has.
-const PENDING_BATCHES: usize = 64;
+const PENDING_BATCHES: usize = 128;
 
 #[derive(Clone, Debug)]
 pub enum Router {

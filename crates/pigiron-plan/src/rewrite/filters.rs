@@ -32,7 +32,12 @@ pub fn push_down(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
         match &relation.op {
             // A scalar is built only just before the statement that uses it, so such a FILTER stays.
             Op::Step(_, Step::Filter(condition)) if relation.op.scalars().is_empty() => {
-                passed[0] = conjuncts(condition)
+                if waiting.len() > MOST_MOVING {
+                    above[id.0] = std::mem::take(&mut waiting);
+                }
+                passed[0] = Some(conjuncts(condition))
+                    .filter(|parts| parts.len() <= MOST_MOVING)
+                    .unwrap_or_else(|| vec![condition.clone()])
                     .into_iter()
                     .map(|part| (part, relation.origin.clone()))
                     .chain(waiting)

@@ -1,4 +1,4 @@
-//! Merges neighbours: a FILTER into its LOAD, a projection into the next, and LIMIT into ORDER.
+//! Merges neighbours: a FILTER into its LOAD, a projection or UNION into the next, and LIMIT into ORDER.
 
 use super::Rewritten;
 use super::builder::{Builder, rebuild};
@@ -8,12 +8,22 @@ use crate::{Expr, GroupInput, Load, Op, RelationId, Step};
 /// The first rows of an ORDER end up in one task. For more than this many, a parallel sort is quicker.
 const MOST_SHORTLISTED: i64 = 100_000;
 
+/// Each one that joins a LOAD copies it, so thousands would take quadratic time.
+const MOST_SCAN_FILTERS: usize = 16;
+
 pub fn fuse(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
     let readers = plan.readers(roots);
     let mut shared = std::collections::HashSet::new();
     rebuild(plan, roots, |builder, id, relation| {
         let fused = match &relation.op {
             Op::Step(input, step) => fused(builder, *input, step, &|id| !shared.contains(&id)),
+            Op::Union(inputs) => {
+                let flattened = |input: &RelationId| match &builder.plan[*input].op {
+                    Op::Union(inner) if !shared.contains(input) => inner.clone(),
+                    _ => vec![*input],
+                };
+                Some(builder.add(Op::Union(inputs.iter().flat_map(flattened).collect())))
+            }
             _ => None,
         };
         let new_id = fused.unwrap_or_else(|| builder.copy(relation));
@@ -33,7 +43,7 @@ fn fused(
     let only_columns = |exprs: &[Expr]| exprs.iter().all(|expr| expr.as_column().is_some());
     let origin = below.origin.clone();
     let op = match (step, &below.op) {
-        (Step::Filter(condition), Op::Load(load)) => {
+        (Step::Filter(condition), Op::Load(load)) if load.filters.len() < MOST_SCAN_FILTERS => {
             let mut load = load.clone();
             load.filters.push((condition.clone(), builder.origin.clone()));
             Op::Load(load)

@@ -3,7 +3,7 @@
 
 use arrow::array::{Array, ArrayRef, AsArray, ListArray, StructArray, new_null_array};
 use arrow::buffer::OffsetBuffer;
-use arrow::datatypes::{DataType, Field as ArrowField};
+use arrow::datatypes::{DataType, Field as ArrowField, TimeUnit};
 use pigiron_types::{Field, Shape, Type};
 use pigiron_values::{Settings, arrow_type, bag_array, cast, map_array, tuple_array};
 
@@ -34,6 +34,16 @@ impl Conformer<'_> {
                 self.first_failure = None;
                 map_array(maps.offsets().clone(), keys, values, maps.nulls().cloned())
             }
+            (DataType::Timestamp(..) | DataType::Date32 | DataType::Date64, Type::DateTime) => {
+                let zone =
+                    if let DataType::Timestamp(_, zone) = array.data_type() { zone.clone() } else { None };
+                simple(
+                    &arrow::compute::cast(array, &DataType::Timestamp(TimeUnit::Millisecond, zone))?,
+                    &Type::Long,
+                    self.settings,
+                )?
+            }
+            (DataType::Null, _) => new_null_array(&arrow_type(ty), array.len()),
             _ if stored.is_complex() => self.conform(array, &stored)?,
             _ => simple(array, &stored, self.settings)?,
         };

@@ -1,13 +1,13 @@
 //! `ParquetLoader()`, `ParquetLoader('id:long, name:chararray')`, and with `'true'` as a second
 //! argument the same by position.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::{ArrayRef, RecordBatch, UInt32Array, new_null_array};
-use arrow::datatypes::{DataType, Field as ArrowField, Schema as ArrowSchema};
+use arrow::datatypes::{DataType, Field as ArrowField, Fields, Schema as ArrowSchema, TimeUnit};
 use arrow::util::display::array_value_to_string;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
@@ -51,14 +51,38 @@ impl ParquetLoader {
             return parse_schema(text)
                 .map_err(|cause| StorageError::Invalid(format!("ParquetLoader's schema: {cause}")));
         }
-        let mut merged: Vec<Field> = Vec::new();
+        let (mut merged, mut all_null, mut time_units) = (Vec::new(), Vec::new(), HashMap::new());
         let mut last = None;
         for file in paths::input_files(folder, location)? {
-            let shape = file_shape(&file.path, parse_schema)?;
-            if last.as_ref() != Some(&shape) {
-                merge(&mut merged, &shape.columns()).cannot("read", &file.path)?;
+            let path = &file.path;
+            let footer = read_footer(&File::open(path).cannot("read", path)?, path)?;
+            let columns = footer.schema().fields();
+            let shape = file_shape(&footer, parse_schema).cannot("read", path)?;
+            if last
+                .replace((shape.clone(), columns.clone()))
+                .is_some_and(|last| last.0 == shape && last.1 == *columns)
+            {
+                continue;
             }
-            last = Some(shape);
+            check_columns(columns, &mut time_units).cannot("read", path)?;
+            // A column of nothing but nulls has no type of its own, and takes that of another file.
+            for (field, column) in shape.columns().iter().zip(columns) {
+                let is_new = !merged.iter().any(|known: &Field| known.name == field.name);
+                let was_null = all_null.iter().position(|name| *name == field.name);
+                match (column.data_type() == &DataType::Null, was_null) {
+                    (true, _) if !is_new => continue,
+                    (true, _) => all_null.push(field.name.clone()),
+                    (false, Some(at)) => {
+                        all_null.remove(at);
+                        merged
+                            .iter_mut()
+                            .filter(|known| known.name == field.name)
+                            .for_each(|known| *known = field.clone());
+                    }
+                    (false, None) => {}
+                }
+                merge(&mut merged, std::slice::from_ref(field)).cannot("read", path)?;
+            }
         }
         if merged.is_empty() {
             return invalid(format!(
@@ -124,11 +148,35 @@ fn read_footer(file: &File, path: &Path) -> Result<ArrowReaderMetadata> {
         .cannot("read", path)
 }
 
-fn file_shape(path: &Path, parse_schema: SchemaParser) -> Result<Shape> {
-    let footer = read_footer(&File::open(path).cannot("read", path)?, path)?;
+/// Refuses what would load as wrong values: two columns of one name, and timestamps, which load as plain
+/// numbers, in another unit than an earlier file's.
+fn check_columns(
+    columns: &Fields,
+    time_units: &mut HashMap<String, TimeUnit>,
+) -> std::result::Result<(), String> {
+    let mut names = HashSet::new();
+    for column in columns {
+        let name = column.name();
+        if !names.insert(name) {
+            return Err(format!(
+                "it has two columns named {name}; load them by position, as ParquetLoader(SCHEMA, 'true')"
+            ));
+        }
+        if let DataType::Timestamp(unit, _) = column.data_type()
+            && time_units.insert(name.clone(), *unit).is_some_and(|earlier| earlier != *unit)
+        {
+            return Err(format!(
+                "{name} counts in another unit than in an earlier file; give ParquetLoader a schema with {name}:datetime"
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn file_shape(footer: &ArrowReaderMetadata, parse_schema: SchemaParser) -> Result<Shape> {
     let mut entries = footer.metadata().file_metadata().key_value_metadata().into_iter().flatten();
     let saved = entries.find(|entry| entry.key == PIG_SCHEMA_KEY || entry.key == OWN_SCHEMA_KEY);
-    let stored = pig_shape(footer.schema().fields()).cannot("read", path)?;
+    let stored = pig_shape(footer.schema().fields())?;
     // A name that Pig Latin cannot spell makes the saved text unreadable; the file's own types still serve.
     let Some(Shape::Known(saved)) = saved.and_then(|entry| parse_schema(entry.value.as_deref()?).ok()) else {
         return Ok(stored);

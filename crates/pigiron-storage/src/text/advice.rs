@@ -81,7 +81,7 @@ fn heading(lines: &[Line], numbers: &[usize]) -> Option<String> {
     let first_data = lines.iter().take(HEADING_LINES + 1).position(has_number)?;
     let has_word =
         |line: &Line| numbers.iter().any(|at| line.get(*at).is_some_and(|field| !field.is_empty()));
-    let is_title = |line: &Line| !is_blank(line) && line.len() < lines[first_data].len();
+    let is_title = |line: &Line| filled_fields(line) == 1 && filled_fields(&lines[first_data]) > 1;
     lines[..first_data].iter().any(|line| has_word(line) || is_title(line)).then(|| {
         format!(
             "it seems to have a header or title before line {}, which Pig reads as rows; FILTER them out",
@@ -107,5 +107,9 @@ fn number_spelling(lines: &[Line], numbers: &[usize]) -> Option<String> {
 }
 
 fn is_blank(line: &Line) -> bool {
-    matches!(line[..], [[]])
+    filled_fields(line) == 0
+}
+
+fn filled_fields(line: &Line) -> usize {
+    line.iter().filter(|field| !field.trim_ascii().is_empty()).count()
 }

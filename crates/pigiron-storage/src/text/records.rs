@@ -14,7 +14,7 @@ pub const RECORD_LIMIT: usize = 256 << 20;
 /// Spare bytes after a buffer's text, so that kernels can load whole words and blocks at its end.
 pub const PADDING: usize = 64;
 
-pub const CHUNK_BYTES: usize = 256 << 10;
+pub const CHUNK_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Terminator {

@@ -48,8 +48,8 @@ impl TextStorer {
 
     pub fn create(&self, folder: &Path, stem: &str) -> Result<Box<dyn PartFile>> {
         let path = folder.join(format!("{stem}{}", self.codec.map_or("", Codec::extension)));
-        let file = File::create_new(&path).cannot("create", &path)?;
-        Ok(Box::new(TextFile { storer: self.clone(), path, file, size: 0 }))
+        File::create_new(&path).cannot("create", &path)?;
+        Ok(Box::new(TextFile { storer: self.clone(), path, size: 0 }))
     }
 
     pub fn write_side_files(&self, folder: &Path) -> Result<()> {
@@ -65,7 +65,7 @@ impl TextStorer {
 struct TextFile {
     storer: TextStorer,
     path: PathBuf,
-    file: File,
+
     size: u64,
 }
 
@@ -79,7 +79,12 @@ impl PartFile for TextFile {
     fn append(&mut self, piece: Piece) -> Result<()> {
         let Piece::Bytes(bytes) = piece else { return Storer::foreign_piece() };
         self.size += bytes.len() as u64;
-        self.file.write_all(&bytes).cannot("write", &self.path)
+        // Opened for each piece: a batch may have more outputs than a process may have open files.
+        File::options()
+            .append(true)
+            .open(&self.path)
+            .and_then(|mut file| file.write_all(&bytes))
+            .cannot("write", &self.path)
     }
 
     fn close(&mut self) -> Result<u64> {

@@ -14,6 +14,8 @@ tests![
     an_interrupt_leaves_nothing,
     a_killed_run_looks_unfinished_and_the_next_one_tidies_up,
     a_failed_overwrite_keeps_the_old_rows,
+    an_output_inside_another_survives_overwriting,
+    a_batch_may_have_more_outputs_than_open_files,
     rows_keep_their_order_across_threads,
     parallel_decides_the_files_and_a_key_stays_in_one,
     a_sorted_output_is_sorted_across_its_files,
@@ -184,4 +186,22 @@ fn a_sorted_output_is_sorted_across_its_files() {
     let rows: Vec<_> = parts.concat().lines().map(row).collect();
     assert!(parts.len() == 4 && parts.iter().all(|part| !part.is_empty()));
     assert!(rows.len() == 20_000 && rows.is_sorted());
+}
+
+fn an_output_inside_another_survives_overwriting() {
+    let (sandbox, using) = (Sandbox::new(), "USING PigStorage(',', '-overwrite true')");
+    for rows in ["old\n", "new\n"] {
+        let script =
+            format!("a = LOAD 'a.txt'; STORE a INTO 'out/inner' {using}; STORE a INTO 'out' {using};");
+        sandbox.file("a.txt", rows).script(&script).success();
+        assert_eq!([sandbox.parts("out"), sandbox.parts("out/inner")], [[rows], [rows]]);
+    }
+}
+
+fn a_batch_may_have_more_outputs_than_open_files() {
+    let sandbox = Sandbox::new();
+    let stores: String = (0..100).map(|number| format!("STORE a INTO 'out/{number}';")).collect();
+    sandbox.file("a.txt", "1\n").file("script.pig", format!("a = LOAD 'a.txt'; {stores}"));
+    Run::of(sandbox.command("sh").args(["-c", "ulimit -n 40 && exec \"$0\" script.pig", BINARY])).success();
+    assert_eq!(sandbox.parts("out/99"), ["1\n"]);
 }

@@ -8,6 +8,9 @@ tests![
     a_batch_reads_its_input_once,
     positions_across_a_join_are_right_when_rows_turn_ragged,
     a_guard_still_runs_first_after_the_rewrites,
+    a_pipe_is_never_read_again,
+    a_random_key_is_drawn_once,
+    long_chains_finish,
 ];
 
 const LOAD: &str = "a = LOAD 'a.txt' AS (k:chararray, n:int, unused:double);";
@@ -80,5 +83,47 @@ fn a_guard_still_runs_first_after_the_rewrites() {
             "(2020)\n",
             "{statements}"
         );
+    }
+}
+
+fn a_pipe_is_never_read_again() {
+    let sandbox = Sandbox::new();
+    let script =
+        "a = LOAD 'a.txt'; b = LOAD '/dev/stdin'; r = FOREACH (JOIN a BY $0, b BY $0) GENERATE $2; DUMP r;";
+    sandbox.file("a.txt", "x\tv\n".repeat(100_000) + "k\n").file("script.pig", script);
+    let pipeline = "printf 'k\\tright\\n' | \"$0\" script.pig";
+    let run = crate::sandbox::Run::of(sandbox.command("sh").args(["-c", pipeline, crate::sandbox::BINARY]));
+    assert_eq!(run.success(), "(right)\n");
+}
+
+fn a_random_key_is_drawn_once() {
+    let sandbox = Sandbox::new();
+    sandbox.file("a.txt", "1\n".repeat(5000));
+    let script = "a = LOAD 'a.txt' AS (n:int); g = GROUP a BY (int)(RANDOM() * 9);
+        counts = FOREACH g GENERATE group, COUNT(a); sums = FOREACH g GENERATE group, SUM(a.n);
+        STORE counts INTO 'counts'; STORE sums INTO 'sums';";
+    sandbox.script(script).success();
+    assert_eq!(sandbox.sorted_rows("counts"), sandbox.sorted_rows("sums"));
+    assert_eq!(sandbox.sorted_rows("counts").len(), 9);
+}
+
+/// Each of these would take exponential or cubic time if a rewrite or the lowering had no bound.
+fn long_chains_finish() {
+    let chains = [
+        ("SPLIT a INTO p IF n == 1, q OTHERWISE; a = UNION p, q;", 100),
+        ("a = FILTER a BY n > 0;", 2000),
+        ("g = FOREACH g { f = FILTER a BY n > 0; GENERATE group, f AS a; }", 300),
+    ];
+    for (statement, count) in chains {
+        let sandbox = Sandbox::new();
+        let chain = statement.repeat(count);
+        let grouped = if statement.starts_with('g') {
+            format!("g = GROUP a ALL; {chain}")
+        } else {
+            format!("{chain} g = GROUP a ALL;")
+        };
+        let script =
+            format!("a = LOAD 'a.txt' AS (n:int); {grouped} r = FOREACH g GENERATE SUM(a.n); DUMP r;");
+        assert_eq!(sandbox.file("a.txt", "1\n2\n").script(&script).success(), "(3)\n");
     }
 }

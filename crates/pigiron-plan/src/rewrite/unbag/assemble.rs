@@ -142,7 +142,7 @@ pub fn without_bags(builder: &mut Builder, view: &View) -> Option<RelationId> {
             .map(|part| input.keys[part].clone())
             .collect()
     };
-    let rows = inputs.iter().map(|input| Rows::new(builder, input.relation, varying(input))).collect();
+    let rows = inputs.iter().map(|input| Rows::new(builder, input, varying(input))).collect();
     let mut assembler = Assembler { builder, inputs: rows, extractor };
     let Piece { mut rows, values } =
         if view.flattened.is_empty() { assembler.one_row_per_group()? } else { assembler.flattened(view)? };
@@ -311,11 +311,15 @@ pub fn with_short_bags(builder: &mut Builder, view: &View) -> Option<RelationId>
         ([Step::Limit(count)], Op::Group(inputs)) => (Vec::new(), count.clone(), &mut inputs[0]),
         _ => return None,
     };
-    // A group with no row left would vanish, and a volatile key would differ the second time.
-    if count.written_number()? < 1 || input.keys.iter().any(Expr::is_volatile) {
+    // A group with no row left would vanish.
+    if count.written_number()? < 1 {
         return None;
     }
-    input.relation = builder.add(Op::Arrange { input: input.clone(), order, limit: Some(count) });
+    input.relation = builder.add(Op::Arrange {
+        input: GroupInput::new(input.relation, input.keys.clone()),
+        order,
+        limit: Some(count),
+    });
     let mut relation = builder.copy(group);
     if !view.order.is_empty() {
         relation = builder.step(relation, Step::Order(view.order.clone()));

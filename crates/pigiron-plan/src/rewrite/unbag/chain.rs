@@ -115,11 +115,11 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(builder: &mut Builder, input: RelationId, keys: Vec<Expr>) -> Rows {
-        let (count, columns) = (keys.len(), builder.columns(input));
+    pub fn new(builder: &mut Builder, input: &GroupInput, keys: Vec<Expr>) -> Rows {
+        let (count, columns) = (keys.len(), input.carried_exprs(&builder.plan));
         let width = columns.len();
         Rows {
-            relation: builder.project(input, [keys, columns].concat()),
+            relation: builder.project(input.relation, [keys, columns].concat()),
             keys: count,
             width,
             order: Vec::new(),

@@ -19,11 +19,14 @@ use pigiron_types::Type;
 
 use self::chain::Chain;
 use super::Rewritten;
-use super::builder::{rebuild, tuples_of};
-use crate::{Expr, ExprOp, Op, RelationId, SortKey, Step};
+use super::builder::{Builder, rebuild, tuples_of};
+use crate::{Expr, ExprOp, GroupInput, Op, RelationId, SortKey, Step};
 
 /// Substitution can double an expression at every step. A view this large is given up.
 const LARGEST_VIEW: usize = 50_000;
+
+/// Each step examines the whole view again.
+const MOST_STEPS: usize = 32;
 
 /// A relation as expressions over a GROUP's columns: the key, a bag per input, and then for each
 /// flattened bag the current tuple.
@@ -31,6 +34,7 @@ const LARGEST_VIEW: usize = 50_000;
 struct View {
     group: RelationId,
     bags: usize,
+    steps: usize,
     exprs: Vec<Expr>,
     filters: Vec<Expr>,
     /// Of the groups, by their key.
@@ -40,7 +44,10 @@ struct View {
 
 pub fn unbag(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
     let mut views: HashMap<RelationId, View> = HashMap::new();
-    rebuild(plan, roots, |builder, _, relation| {
+    rebuild(plan, roots, |builder, _, mut relation| {
+        if let Op::Group(inputs) = &mut relation.op {
+            inputs.iter_mut().for_each(|input| fix_volatile_keys(builder, input));
+        }
         let view = match &relation.op {
             Op::Step(input, step) => views.get(input).and_then(|view| view.after(step)),
             _ => None,
@@ -56,6 +63,7 @@ pub fn unbag(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
                 Some(View {
                     group: id,
                     bags,
+                    steps: 0,
                     exprs,
                     filters: Vec::new(),
                     order: Vec::new(),
@@ -70,12 +78,26 @@ pub fn unbag(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
     })
 }
 
+/// Each use of the group reads its input again, and all must find the same keys there.
+fn fix_volatile_keys(builder: &mut Builder, input: &mut GroupInput) {
+    if input.keys.iter().any(Expr::is_volatile) {
+        let columns = builder.columns(input.relation);
+        let relation = builder.project(input.relation, [&columns[..], &input.keys].concat());
+        *input = GroupInput {
+            relation,
+            keys: builder.columns(relation).split_off(columns.len()),
+            carried: Some((0..columns.len()).collect()),
+        };
+    }
+}
+
 impl View {
     fn after(&self, step: &Step) -> Option<View> {
         let step = step.mapped(|expr| expr.substituted(&mut |at| self.exprs[at].clone()));
         let mut size = 0;
         step.exprs().chain(&self.filters).for_each(|expr| expr.visit(&mut |_| size += 1));
-        let mut view = Some(self).filter(|_| size <= LARGEST_VIEW)?.clone();
+        let mut view = Some(self).filter(|_| size <= LARGEST_VIEW && self.steps < MOST_STEPS)?.clone();
+        view.steps += 1;
         match step {
             Step::Project(exprs) => view.exprs = exprs,
             // A later FLATTEN would make the condition see a group several times, or never.
