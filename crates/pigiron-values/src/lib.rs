@@ -45,6 +45,6 @@ pub use matcher::{Matcher, matches};
 pub use nested::{concat, entries, lookup, member, or_empty, pick, rows, tail, with_nulls};
 pub use settings::Settings;
 pub use value::{Value, build, literal};
-pub use views::{BytesBuilder, TextBuilder, ViewBuilder, Views, bytes_to_text, utf16_length, view_at};
+pub use views::{BytesBuilder, Parts, TextBuilder, ViewBuilder, Views, bytes_to_text, utf16_length, view_at};
 pub use weave::weave;
 pub use writer::RowWriter;

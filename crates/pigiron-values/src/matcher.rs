@@ -84,7 +84,7 @@ impl Test {
         Ok(match self {
             Test::Equals(text) => BooleanBuffer::collect_bool(rows, |row| views.get(row) == text.as_bytes()),
             Test::StartsWith(text) => {
-                BooleanBuffer::collect_bool(rows, |row| views.get(row).starts_with(text.as_bytes()))
+                BooleanBuffer::collect_bool(rows, |row| views.starts_with(row, text.as_bytes()))
             }
             Test::EndsWith(text) => {
                 BooleanBuffer::collect_bool(rows, |row| views.get(row).ends_with(text.as_bytes()))

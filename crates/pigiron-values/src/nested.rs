@@ -6,6 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, StringViewArray, UInt
 use arrow::buffer::NullBuffer;
 use arrow::compute::{interleave, nullif, take};
 
+use crate::compare::select;
 use crate::{AnyBuilder, Cell, Lists, ListsBuilder, Reader, Result, ValueError, Views};
 
 /// The array, null also where `nulls` says.
@@ -18,7 +19,15 @@ pub fn with_nulls(array: &ArrayRef, nulls: Option<&NullBuffer>) -> Result<ArrayR
 
 /// The values at these rows; null for `None`.
 pub fn pick(array: &ArrayRef, rows: impl IntoIterator<Item = Option<usize>>) -> Result<ArrayRef> {
-    let rows: UInt64Array = rows.into_iter().map(|row| row.map(|row| row as u64)).collect();
+    let rows = rows.into_iter();
+    let (mut places, mut valid) =
+        (Vec::with_capacity(rows.size_hint().0), Vec::with_capacity(rows.size_hint().0));
+    for row in rows {
+        places.push(row.unwrap_or(0) as u64);
+        valid.push(row.is_some());
+    }
+    let nulls = NullBuffer::from(select(&valid, |valid| valid));
+    let rows = UInt64Array::new(places.into(), Some(nulls).filter(|nulls| nulls.null_count() > 0));
     if rows.null_count() == rows.len() {
         return Ok(new_null_array(array.data_type(), rows.len()));
     }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryViewArray, GenericByteViewArray, NullBufferBuilder, StringViewArray,
+    Array, ArrayRef, AsArray, BinaryViewArray, BooleanBufferBuilder, GenericByteViewArray, StringViewArray,
 };
 use arrow::buffer::Buffer;
 use arrow::datatypes::{BinaryViewType, ByteViewType, StringViewType};
@@ -77,6 +77,13 @@ impl<'a> Views<'a> {
         if view as u32 as usize <= INLINE { view & HIGH_BITS == 0 } else { self.get(row).is_ascii() }
     }
 
+    /// The four bytes in the view settle most rows without a look at the rest.
+    #[inline(always)]
+    pub fn starts_with(&self, row: usize, prefix: &[u8]) -> bool {
+        let known = prefix.first_chunk::<4>().is_none_or(|first| self.views[row][4..8] == *first);
+        known && self.get(row).starts_with(prefix)
+    }
+
     /// Whether every slot, null or not, is ASCII.
     pub fn all_ascii(&self) -> bool {
         let (mut bits, mut long_bytes) = (0, 0);
@@ -125,7 +132,8 @@ pub struct ViewBuilder<'a, T> {
     source: Views<'a>,
     shares: bool,
     views: Vec<u128>,
-    nulls: NullBufferBuilder,
+    /// Listed rather than marked, so that other values cost nothing.
+    null_rows: Vec<usize>,
     /// Numbered after the source's buffers.
     full: Vec<Vec<u8>>,
     block: Vec<u8>,
@@ -142,7 +150,7 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
             source,
             shares: false,
             views: Vec::with_capacity(rows),
-            nulls: NullBufferBuilder::new(rows),
+            null_rows: Vec::new(),
             full: Vec::new(),
             block: Vec::new(),
             kind: PhantomData,
@@ -156,8 +164,8 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
 
     #[inline]
     pub fn push_null(&mut self) {
+        self.null_rows.push(self.views.len());
         self.views.push(0);
-        self.nulls.append_null();
     }
 
     #[inline]
@@ -172,39 +180,30 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
     pub fn push(&mut self, value: &T::Native) {
         let bytes: &[u8] = value.as_ref();
         if bytes.len() <= INLINE {
-            return self.push_view(inline_view(bytes));
+            return self.views.push(inline_view(bytes));
         }
         self.make_room();
         let buffer = self.source.buffers.len() + self.full.len();
-        self.push_view(long_view(bytes, buffer, self.block.len()));
+        self.views.push(long_view(bytes, buffer, self.block.len()));
         self.block.extend_from_slice(bytes);
     }
 
     /// Adds a value without copying it if it lies within the source's value at `row`.
     #[inline(always)]
     pub fn push_part(&mut self, row: usize, part: &T::Native) {
-        let bytes: &[u8] = part.as_ref();
-        let (rest, length) = self.source.rest(row);
-        let start = bytes.as_ptr().addr().wrapping_sub(rest.as_ptr().addr());
-        if start > length || bytes.len() > length - start {
-            return self.push(part);
-        }
-        let view = self.source.view(row);
-        if bytes.len() > INLINE {
-            self.shares = true;
-            return self.push_view(long_view(
-                bytes,
-                (view >> 64) as u32 as usize,
-                (view >> 96) as usize + start,
-            ));
-        }
-        // One wide load and a mask, with no branch on the part's length.
-        let wide = match rest[start..].first_chunk() {
-            Some(wide) => u128::from_le_bytes(*wide),
-            None if length <= INLINE => view >> 32 >> (8 * start),
-            None => return self.push(part),
-        };
-        self.push_view((wide & low_bytes(bytes.len())) << 32 | bytes.len() as u128);
+        self.parts_of(row).push(part);
+    }
+
+    /// Adds a part of the source's value at `row` without sharing its memory.
+    #[inline(always)]
+    pub fn push_copy(&mut self, row: usize, part: &T::Native) {
+        if AsRef::<[u8]>::as_ref(part).len() <= INLINE { self.push_part(row, part) } else { self.push(part) }
+    }
+
+    /// For adding many parts of the source's value at `row`.
+    #[inline(always)]
+    pub fn parts_of(&mut self, row: usize) -> Parts<'_, 'a, T> {
+        Parts { rest: self.source.rest(row).0, view: self.source.view(row), builder: self }
     }
 
     /// Changes the case of the ASCII letters in all values, none of which may be shared.
@@ -231,14 +230,8 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
         }
     }
 
-    #[inline(always)]
-    fn push_view(&mut self, view: u128) {
-        self.views.push(view);
-        self.nulls.append_non_null();
-    }
-
     #[allow(unsafe_code)]
-    pub fn finish(mut self) -> ArrayRef {
+    pub fn finish(self) -> ArrayRef {
         // Unused source buffers would pin their memory, so empty ones keep their numbers.
         let shared = |buffer: &Buffer| if self.shares { buffer.clone() } else { Buffer::default() };
         let mut buffers: Vec<Buffer> = self.source.buffers.iter().map(shared).collect();
@@ -248,7 +241,12 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
             true if !self.shares => buffers.clear(),
             true => {}
         }
-        let nulls = self.nulls.finish();
+        let nulls = (!self.null_rows.is_empty()).then(|| {
+            let mut valid = BooleanBufferBuilder::new(self.views.len());
+            valid.append_n(self.views.len(), true);
+            self.null_rows.iter().for_each(|&row| valid.set_bit(row, false));
+            valid.finish().into()
+        });
         // SAFETY: each view was made above from a whole `T::Native`, and points at those very bytes.
         // Checking them again would double the cost of most text functions.
         Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(self.views.into(), buffers, nulls) })
@@ -264,6 +262,40 @@ pub fn view_at(text: &[u8], length: u32, buffer: u32, start: u32) -> u128 {
     let held = std::hint::select_unpredictable(is_long, 4, length as usize);
     let place = std::hint::select_unpredictable(is_long, u64::from(buffer) | u64::from(start) << 32, 0);
     (head & low_bytes(held)) << 32 | u128::from(length) | u128::from(place) << 64
+}
+
+pub struct Parts<'b, 'a, T> {
+    builder: &'b mut ViewBuilder<'a, T>,
+    rest: &'a [u8],
+    view: u128,
+}
+
+impl<T: ByteViewType> Parts<'_, '_, T> {
+    #[inline(always)]
+    pub fn push(&mut self, part: &T::Native) {
+        let (bytes, length): (&[u8], _) = (part.as_ref(), self.view as u32 as usize);
+        let start = bytes.as_ptr().addr().wrapping_sub(self.rest.as_ptr().addr());
+        if start > length || bytes.len() > length - start {
+            return self.copy(part);
+        }
+        if bytes.len() > INLINE {
+            self.builder.shares = true;
+            let (buffer, offset) = ((self.view >> 64) as u32 as usize, (self.view >> 96) as usize);
+            return self.builder.views.push(long_view(bytes, buffer, offset + start));
+        }
+        // One wide load and a mask, with no branch on the part's length.
+        let wide = match self.rest[start..].first_chunk() {
+            Some(wide) => u128::from_le_bytes(*wide),
+            None if length <= INLINE => self.view >> 32 >> (8 * start),
+            None => return self.copy(part),
+        };
+        self.builder.views.push((wide & low_bytes(bytes.len())) << 32 | bytes.len() as u128);
+    }
+
+    #[inline(never)]
+    fn copy(&mut self, part: &T::Native) {
+        self.builder.push(part);
+    }
 }
 
 impl BytesBuilder<'_> {
@@ -282,8 +314,11 @@ impl BytesBuilder<'_> {
         if view as u32 as usize <= INLINE {
             self.block.truncate(start);
         }
-        self.views.push(view);
-        self.nulls.append(valid);
+        if valid {
+            self.views.push(view)
+        } else {
+            self.push_null()
+        }
         Ok(())
     }
 }

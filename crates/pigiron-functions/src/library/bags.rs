@@ -2,11 +2,9 @@
 
 use std::collections::hash_map::Entry;
 
-use arrow::array::{Array, ArrayRef};
+use arrow::array::{Array, ArrayRef, AsArray};
 use pigiron_types::{BindError, Content, Field, Shape, Type};
-use pigiron_values::{
-    Cell, Keys, Lists, Reader, Result, ValueError, encode_keys, member, or_empty, pick, print,
-};
+use pigiron_values::{Keys, Lists, Reader, Result, ValueError, encode_keys, member, or_empty, pick, print};
 
 use super::constructors::{in_tuples, select};
 use crate::call::Call;
@@ -172,13 +170,33 @@ fn extremal(call: &Call<'_>) -> Result<ArrayRef> {
 
 fn bag_to_string(call: &Call<'_>) -> Result<ArrayRef> {
     let (bags, delimiters) = (call.lists(0)?, <&[u8]>::readers(&call.args[1..])?);
-    let (tuples, mut texts) = (Reader::new(&bags.items)?, Writer::new(call.rows));
+    let column = bags
+        .items
+        .as_struct_opt()
+        .filter(|tuples| tuples.num_columns() == 1)
+        .map(|_| member(&bags.items, 0))
+        .transpose()?;
+    let (items, mut texts) = (Reader::new(column.as_ref().unwrap_or(&bags.items))?, Writer::new(call.rows));
     for row in 0..call.rows {
         texts.write(|out| {
             let Some(delimiter) = <&[u8]>::get(&delimiters, row) else { return Ok(false) };
-            for (index, field) in bags.range(row).flat_map(|tuple| tuples.cell(tuple).items()).enumerate() {
-                out.extend_from_slice(if index == 0 { b"" } else { delimiter });
-                print::cell(if field.is_null() { Cell::Text(b"null") } else { field }, out);
+            let mut before: &[u8] = b"";
+            let mut start_field = |is_null: bool, out: &mut Vec<u8>| {
+                std::mem::replace(&mut before, delimiter).iter().for_each(|&byte| out.push(byte));
+                if is_null {
+                    out.extend_from_slice(b"null");
+                }
+            };
+            for item in bags.range(row) {
+                if column.is_some() {
+                    start_field(items.is_null(item), out);
+                    items.print(item, out);
+                    continue;
+                }
+                for field in items.cell(item).items() {
+                    start_field(field.is_null(), out);
+                    print::cell(field, out);
+                }
             }
             Ok(bags.is_valid(row))
         })?;

@@ -263,6 +263,15 @@ fn replace_all<'t>(
 ) -> Result<Option<&'t str>> {
     let plain =
         replacement.filter(|replacement| !replacement.bytes().any(|byte| matches!(byte, b'$' | b'\\')));
+    if let (Some(byte), Some(plain)) = (searcher.regex().single_byte(), plain) {
+        let mut copied = 0;
+        out.clear();
+        positions(text.as_bytes(), byte, |at| {
+            out.extend([&text[std::mem::replace(&mut copied, at + 1)..at], plain])
+        });
+        out.push_str(&text[copied..]);
+        return Ok(Some(out));
+    }
     let groups = if plain.is_some() { 0 } else { searcher.regex().groups() };
     let (mut copied, mut next) = (0, searcher.find(text, 0, groups)?);
     if next.is_none() {

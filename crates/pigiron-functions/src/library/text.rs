@@ -1,8 +1,10 @@
 //! Case, parts and positions of text. Positions count UTF-16 units, as Java's do.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray};
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray};
+use arrow::buffer::BooleanBuffer;
 use memchr::memmem;
 use pigiron_types::Type;
 use pigiron_values::{Column, Result, TextBuilder, ValueError, Views, utf16_length};
@@ -137,7 +139,12 @@ fn declare_searches(catalog: &mut Catalog) {
         .add("STARTSWITH", "Whether the text starts with this plain text.")
         .example("STARTSWITH('report.csv', 'rep')", "true")
         .form("chararray, prefix: chararray -> boolean", |call| {
-            call.map::<(&[u8], &[u8]), _>(|(text, prefix)| text.starts_with(prefix))
+            let (texts, prefixes) = (call.array(0)?, call.arg(1)?);
+            let (texts, mask, prefixes) = (Views::of(&texts)?, prefixes.mask(), Views::of(prefixes.array())?);
+            let starts = BooleanBuffer::collect_bool(call.rows, |row| {
+                texts.starts_with(row, prefixes.get(row & mask))
+            });
+            Ok(Arc::new(BooleanArray::new(starts, Column::nulls_of(call.args, call.rows))))
         });
     catalog
         .add("ENDSWITH", "Whether the text ends with this plain text.")
@@ -221,17 +228,18 @@ fn concat(call: &Call<'_>) -> Result<Writer> {
     Ok(out)
 }
 
-/// ASCII text is copied as it is and changed all at once, which vectorizes.
+/// ASCII letters are changed for the whole batch at once, which vectorizes.
 fn recase(call: &Call<'_>, upper: bool) -> Result<ArrayRef> {
     let texts = call.array(0)?;
-    let (views, mut out) = (Views::of(&texts)?, TextBuilder::new(call.rows));
-    let all_ascii = views.all_ascii();
-    for (row, text) in texts.as_string_view().iter().enumerate() {
-        match text {
-            Some(text) if !all_ascii && !views.is_ascii(row) => {
+    let (views, texts) = (Views::of(&texts)?, texts.as_string_view());
+    let mut out = TextBuilder::sharing(views, call.rows);
+    for row in 0..call.rows {
+        match texts.value(row) {
+            _ if texts.is_null(row) => out.push_null(),
+            text if !views.is_ascii(row) => {
                 out.push(&if upper { text.to_uppercase() } else { text.to_lowercase() })
             }
-            _ => out.push_option(text),
+            text => out.push_copy(row, text),
         }
     }
     out.set_ascii_case(upper);

@@ -32,7 +32,13 @@ fn tokenize(call: &Call<'_>) -> Result<ArrayRef> {
             match (delimiters.filter(|_| texts.is_valid(row)), ascii) {
                 (None, _) => {}
                 (_, Some(delimiters)) => {
-                    words(views.rest(row), delimiters, |start, end| tokens.push_part(row, &text[start..end]))
+                    let mut tokens = tokens.parts_of(row);
+                    words(
+                        views.rest(row),
+                        delimiters,
+                        #[inline(always)]
+                        |start, end| tokens.push(&text[start..end]),
+                    )
                 }
                 (Some(delimiters), None) => (text.split(|character| delimiters.contains(character)))
                     .filter(|token| !token.is_empty())

@@ -32,7 +32,10 @@ pub(super) fn split(array: &ArrayRef, to: &Type) -> Result<ArrayRef> {
             Type::Map(_) => push_entries(row, parts.as_chunks().0, &mut columns),
             _ => {
                 for (index, column) in columns.iter_mut().enumerate() {
-                    parts.chunks_exact(width).for_each(|tuple| column.push_part(row, tuple[index]));
+                    let mut column = column.parts_of(row);
+                    for member in parts.iter().skip(index).step_by(width) {
+                        column.push(member);
+                    }
                 }
             }
         }
@@ -61,7 +64,7 @@ fn push_entries(row: usize, entries: &[[&[u8]; 2]], columns: &mut [BytesBuilder<
     for (index, [key, value]) in entries.iter().enumerate() {
         let replaced = match &last_of_key {
             Some(last) => last.get(key) != Some(&index),
-            None => entries[index + 1..].iter().any(|[later, _]| later == key),
+            None => entries[index + 1..].iter().any(|[later, _]| later.last() == key.last() && later == key),
         };
         if !replaced {
             columns[0].push_part(row, key);
