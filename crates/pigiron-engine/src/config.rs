@@ -1,4 +1,4 @@
-//! The properties that steer the engine. None of them changes a row.
+//! The properties that steer the engine. None of them changes which rows a job gives.
 
 use std::path::PathBuf;
 

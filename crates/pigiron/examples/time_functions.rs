@@ -59,16 +59,18 @@ fn time(text: &str, table: &InMemory, planner: &mut Planner, folder: &mut Folder
 fn plan(script: &str, planner: &mut Planner, folder: &mut Folder<'_>) -> Result<RelationId> {
     let (mut reader, message) = (Reader::default(), |diagnostic: Diagnostic| diagnostic.message);
     let mut script = reader.open(&File::new("expression", script), folder).map_err(message)?;
+    let mut last = None;
     while let Some(statement) = reader.next(&mut script, folder).map_err(message)? {
         match statement.kind {
             StatementKind::Assign(alias, relation) => {
-                planner.assign(alias.as_ref(), &relation, folder).map_err(message)?
+                planner.assign(alias.as_ref(), &relation, folder).map_err(message)?;
+                last = Some(planner.table(&relation, folder).map_err(message)?.id);
             }
             StatementKind::DefineFunction(name, definition) => planner.define(&name, &definition.function),
             _ => return Err("only DEFINE may come before the expression".into()),
         }
     }
-    Ok(planner.plan().iter().next_back().ok_or("there is no relation")?.0)
+    Ok(last.ok_or("there is no relation")?)
 }
 
 struct Folder<'a>(&'a Path);

@@ -24,8 +24,10 @@ use crate::spill::{Bucket, Division, Parcel, read_all, read_each, total_rows};
 /// A table of this many keys still lies in the CPU's cache. It is the first size at which growing must pay.
 const FIRST_LIMIT: usize = 1 << 14;
 
-/// Past this many keys, shuffling the states is cheaper than a lookup that always misses the cache.
-const LAST_LIMIT: usize = 1 << 17;
+/// Past this many keys most lookups miss the cache, unless nearly all rows have a few popular keys.
+const USUAL_LIMIT: usize = 1 << 17;
+const POPULAR_NOVELTY: f64 = 0.15;
+const LAST_LIMIT: usize = 1 << 20;
 
 /// Where more of the rows than this bring a new key, folding does not repay its lookups.
 const USELESS_NOVELTY: f64 = 0.7;
@@ -130,8 +132,8 @@ impl Growth {
 
     fn tries_to_double(&mut self, novelty: f64) -> bool {
         let helped = |last: f64| novelty < 0.85 * last || 1.0 - novelty > (1.6 * (1.0 - last)).max(0.03);
-        self.is_settled |=
-            self.limit() >= LAST_LIMIT || !self.last_novelty.replace(novelty).is_none_or(helped);
+        let most = if novelty < POPULAR_NOVELTY { LAST_LIMIT } else { USUAL_LIMIT };
+        self.is_settled |= self.limit() >= most || !self.last_novelty.replace(novelty).is_none_or(helped);
         self.doublings += u32::from(!self.is_settled);
         !self.is_settled
     }
