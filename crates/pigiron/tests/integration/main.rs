@@ -26,6 +26,7 @@ mod plans;
 mod random_scripts;
 mod restrictions;
 mod sandbox;
+mod stored;
 
 fn main() {
     let trials = [
@@ -38,6 +39,7 @@ fn main() {
         plans::trials(),
         random_scripts::trials(),
         restrictions::trials(),
+        stored::trials(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
