@@ -31,9 +31,9 @@ pub fn matches(folder: &str, pattern: &str) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-/// The entries of a LOAD location: commas separate them, except inside braces.
+/// The entries of a LOAD location: commas separate them, except inside braces. Spaces around them go.
 pub fn entries(location: &str) -> Vec<&str> {
-    glob::split_outside_braces(location)
+    glob::split_outside_braces(location).into_iter().map(str::trim).collect()
 }
 
 /// What each entry of a LOAD location matches. An entry that matches nothing is an error.

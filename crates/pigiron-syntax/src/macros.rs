@@ -109,6 +109,11 @@ impl Mask {
         }
     }
 
+    /// Whether the body was given this alias or has assigned it.
+    pub fn sees(&self, alias: &str) -> bool {
+        self.public.contains(alias) || self.private.contains(alias)
+    }
+
     /// Renames the private aliases in `name`, which may have `::` prefixes.
     pub fn apply(&self, name: &str) -> String {
         let rename = |part: &str| match self.private.contains(part) {

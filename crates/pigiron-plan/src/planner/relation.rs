@@ -115,7 +115,7 @@ impl Builder<'_> {
 
     fn sort_keys(&mut self, keys: &[ast::SortKey], scope: Scope) -> Result<Vec<SortKey>> {
         let mut sort_keys = Vec::new();
-        for key in keys {
+        for (index, key) in keys.iter().enumerate() {
             let span = key.expr.span;
             if !is_field_or_range(&key.expr) {
                 return Err(Diagnostic::new(span, "a sort key must be a field")
@@ -128,6 +128,10 @@ impl Builder<'_> {
                         span,
                         format!("{} cannot be a sort key", described(value.ty())),
                     ));
+                }
+                if value.spread && index + 1 < keys.len() {
+                    let message = "without a schema, `*` or an open range must be the last sort key";
+                    return Err(Problem::mismatch(span, message));
                 }
                 sort_keys.push(SortKey { expr: value.expr, descending: key.descending });
             }

@@ -8,7 +8,7 @@ use crate::ast::{
     Through,
 };
 use crate::lexer::Kind;
-use crate::{Result, Span};
+use crate::{Diagnostic, Result, Span};
 
 pub(super) const OPERATORS: [&str; 17] = [
     "LOAD",
@@ -74,9 +74,19 @@ impl Parser<'_, '_> {
         }
         let operator = match self.eat("@") {
             true => Operator::Previous,
-            false => Operator::Alias(self.name("the alias of a relation").map(|name| self.masked(name))?),
+            false => Operator::Alias(self.alias()?),
         };
         Ok(Relation { operator: Box::new(operator), parallel: None, span: self.span_from(start) })
+    }
+
+    fn alias(&mut self) -> Result<Name> {
+        let name = self.name("the alias of a relation")?;
+        if let Some(mask) = self.masks.last().filter(|mask| !mask.sees(&name.text)) {
+            let message = format!("no relation is named `{name}` in the macro `{}`", mask.macro_name);
+            return Err(Diagnostic::new(name.span, message)
+                .with_help("a macro gets the caller's relations as arguments"));
+        }
+        Ok(self.masked(name))
     }
 
     fn operator(&mut self) -> Result<Operator> {

@@ -27,7 +27,7 @@ impl Session<'_> {
             None => (self.world.default_storage("pig.default.store.func"))
                 .map_err(|why| Cause::Script.at(span, why))?,
         };
-        let path = (paths::resolve(&self.world.folder, &store.location))
+        let path = (paths::resolve(&self.world.folder, store.location.trim()))
             .map_err(|error| Cause::Script.at(store.location_span, error))?;
         // The properties are not final until the batch runs.
         let format = Storer::new(&storer, &self.planner.plan()[table.id].shape, &path, &Properties::new())
