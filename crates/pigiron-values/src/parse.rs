@@ -139,3 +139,13 @@ fn trim(mut text: &[u8]) -> &[u8] {
     }
     text
 }
+
+/// The number whose digits, 0 to 9, are a word's bytes from the lowest on, and whether all bytes are such digits.
+#[inline(always)]
+pub fn eight_digits(digits: u64) -> (u32, bool) {
+    // Each step joins neighbours: digits to pairs, pairs to fours, fours to the number.
+    let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = pairs.wrapping_mul(100).wrapping_add(pairs >> 16) & 0x0000_FFFF_0000_FFFF;
+    let is_digits = (digits.wrapping_add(0x7676_7676_7676_7676) | digits) & 0x8080_8080_8080_8080 == 0;
+    (((fours & 0xFFFF) * 10_000 + (fours >> 32)) as u32, is_digits)
+}

@@ -184,15 +184,8 @@ fn eight(allows_point: bool, word: u64) -> Eight {
     let up_to_point = points ^ points.wrapping_sub(1);
     // The digits before the point move up over it.
     let digits = if points != 0 { word & !up_to_point | (word << 8) & up_to_point } else { word };
-    // Each step joins neighbours: digits to pairs, pairs to fours, fours to the number.
-    let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00FF_00FF_00FF_00FF;
-    let fours = pairs.wrapping_mul(100).wrapping_add(pairs >> 16) & 0x0000_FFFF_0000_FFFF;
-    Eight {
-        value: ((fours & 0xFFFF) * 10_000 + (fours >> 32)) as u32,
-        places: (!up_to_point & ONES).wrapping_mul(ONES) >> 56,
-        has_point: points != 0,
-        is_plain: (digits.wrapping_add(ONES * 0x76) | digits) & HIGH_BITS == 0,
-    }
+    let (value, is_plain) = pigiron_values::parse::eight_digits(digits);
+    Eight { value, places: (!up_to_point & ONES).wrapping_mul(ONES) >> 56, has_point: points != 0, is_plain }
 }
 
 #[cfg(test)]

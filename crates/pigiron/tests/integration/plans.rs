@@ -11,6 +11,7 @@ tests![
     a_pipe_is_never_read_again,
     a_random_key_is_drawn_once,
     long_chains_finish,
+    untyped_ids_match_only_their_own_spelling,
 ];
 
 const LOAD: &str = "a = LOAD 'a.txt' AS (k:chararray, n:int, unused:double);";
@@ -126,4 +127,12 @@ fn long_chains_finish() {
             format!("a = LOAD 'a.txt' AS (n:int); {grouped} r = FOREACH g GENERATE SUM(a.n); DUMP r;");
         assert_eq!(sandbox.file("a.txt", "1\n2\n").script(&script).success(), "(3)\n");
     }
+}
+
+fn untyped_ids_match_only_their_own_spelling() {
+    let script = "a = LOAD 'a.txt' AS (k); b = LOAD 'b.txt' AS (k); j = JOIN a BY k, b BY k USING 'replicated'; DUMP j;";
+    let sandbox = Sandbox::new();
+    sandbox.file("a.txt", "0\n00\n2\n02\n2.0\n 2\n-2\n\n10\n:\n000000002\n100000002\na text that is long\n");
+    assert_eq!(sandbox.file("b.txt", "0\n2\n10\n").script(script).success(), "(0,0)\n(2,2)\n(10,10)\n");
+    assert_eq!(sandbox.file("b.txt", "0\n02\n").script(script).success(), "(0,0)\n(02,02)\n");
 }

@@ -15,6 +15,8 @@ use crate::operators::Keyed;
 /// Whole numbers that fill at least this share of their range index an array, with no hashing.
 const SPARSEST: usize = 8;
 
+const NO_NUMBER: i64 = i64::MIN;
+
 pub struct JoinTable {
     rows: Batch,
     index: Index,
@@ -49,7 +51,10 @@ impl Index {
         let values = whole_numbers(keys).filter(|_| null_keys(keys).is_none()).unwrap_or_default();
         let (lowest, highest) =
             values.iter().fold((i64::MAX, i64::MIN), |(low, high), x| (low.min(*x), high.max(*x)));
-        if values.is_empty() || highest.abs_diff(lowest) > (SPARSEST * values.len()) as u64 {
+        if values.is_empty()
+            || lowest == NO_NUMBER
+            || highest.abs_diff(lowest) > (SPARSEST * values.len()) as u64
+        {
             let mut table = KeyTable::for_rows(keys.rows);
             let (numbers, count) = (table.insert(keys)?.numbers, table.len());
             return Ok((Index::Hashed(table), numbers, count));
@@ -90,8 +95,26 @@ fn whole_numbers(keys: &Batch) -> Option<Vec<i64>> {
             Some(column.as_primitive::<Int32Type>().values().iter().map(|x| i64::from(*x)).collect())
         }
         DataType::Int64 => Some(column.as_primitive::<Int64Type>().values().to_vec()),
+        DataType::BinaryView => {
+            Some(column.as_binary_view().views().iter().map(|view| spelt_number(*view)).collect())
+        }
+        DataType::Utf8View => {
+            Some(column.as_string_view().views().iter().map(|view| spelt_number(*view)).collect())
+        }
         _ => None,
     }
+}
+
+/// Ids without a type are text. One of up to eight digits and no leading zero is the only spelling of its
+/// number, and can stand for it. All other text gives [`NO_NUMBER`].
+#[inline(always)]
+fn spelt_number(view: u128) -> i64 {
+    let (length, text) = (view as u32, (view >> 32) as u64);
+    let (number, is_digits) = pigiron_values::parse::eight_digits(
+        (text ^ 0x3030_3030_3030_3030).wrapping_shl(64u32.wrapping_sub(length.wrapping_mul(8))),
+    );
+    let is_plain = is_digits & (length.wrapping_sub(1) < 8) & ((text as u8 != b'0') | (length == 1));
+    std::hint::select_unpredictable(is_plain, number.into(), NO_NUMBER)
 }
 
 #[derive(Clone)]
