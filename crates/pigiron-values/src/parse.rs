@@ -57,12 +57,8 @@ pub(crate) fn short_decimal(word: u64, length: usize) -> Option<(u32, usize)> {
         return None;
     }
     let digits = ((word & before | word >> 8 & !before) ^ (ONES * b'0' as u64)) << (64 - 8 * count);
-    if (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) != 0 {
-        return None;
-    }
-    let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((fours.wrapping_mul(10_000).wrapping_add(fours >> 32) as u32, count.saturating_sub(point)))
+    let (value, is_digits) = eight_digits(digits);
+    is_digits.then_some((value, count.saturating_sub(point)))
 }
 
 #[inline]
