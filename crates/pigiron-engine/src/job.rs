@@ -1,4 +1,4 @@
-//! What all tasks of one batch share. It travels in DataFusion's task context, so plans stay plain data.
+//! What all tasks of one batch share. It travels in DataFusion's task context.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

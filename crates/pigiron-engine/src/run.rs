@@ -12,6 +12,7 @@ use pigiron_storage::{Loader, Staging, StagingArea, Storer, paths};
 use pigiron_types::{FunctionRef, Properties};
 use pigiron_values::RowWriter;
 
+use crate::config::Config;
 use crate::error::{Blame, EngineError, Result};
 use crate::job::{Cancel, Job};
 use crate::lower::{self, Delivered, Destination, Output, Phase};
@@ -38,7 +39,7 @@ pub struct BatchReport {
 /// Runs STOREs together, reading each input once. An error means that nothing ran: an output exists, say.
 /// With the property `stop.on.failure`, one failed STORE discards them all.
 pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Cancel) -> Result<BatchReport> {
-    let config = Job::new(properties, cancel)?.config.clone();
+    let config = Config::new(properties)?;
     let (mut checked, mut all_paths, mut area) = (Vec::new(), HashSet::new(), StagingArea::default());
     for store in stores {
         let mut check = || {

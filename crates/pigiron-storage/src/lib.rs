@@ -20,4 +20,3 @@ pub use commit::{Staging, StagingArea};
 pub use error::{Result, StorageError};
 pub use loader::{Chunk, ChunkReader, Loader, SchemaParser, Split};
 pub use storer::{PartEncoder, PartFile, Piece, Storer};
-pub use text::RECORD_LIMIT;

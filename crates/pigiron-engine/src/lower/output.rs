@@ -36,7 +36,7 @@ pub enum Destination {
 #[derive(Clone, Copy)]
 pub enum Phase {
     Map,
-    Reduce { files: Option<usize>, any_order: bool },
+    Reduce { files: Option<usize> },
 }
 
 pub enum Delivered {
@@ -64,12 +64,12 @@ impl Phase {
             );
             return Err(EngineError::new(message)).at(&shuffle.origin);
         }
-        Ok(Phase::Reduce { files, any_order: false })
+        Ok(Phase::Reduce { files })
     }
 
-    fn parts(self, flow: &Flow) -> Parts {
+    fn parts(self, flow: &Flow, any_order: bool) -> Parts {
         match self {
-            Phase::Reduce { files, any_order } => {
+            Phase::Reduce { files } => {
                 let count = files.unwrap_or(
                     (flow.input_bytes.div_ceil(REDUCE_PART_BYTES) as usize).clamp(1, PARALLEL_LIMIT),
                 );
@@ -101,7 +101,7 @@ impl Output {
     /// Where the script asks for several files: the shuffle that must then keep each key's rows in one of them.
     pub(super) fn shuffle_and_files(&self, plan: &Plan) -> Option<(RelationId, usize)> {
         match self.destination {
-            Destination::Files { phase: Phase::Reduce { files: Some(files @ 2..), .. }, .. } => {
+            Destination::Files { phase: Phase::Reduce { files: Some(files @ 2..) }, .. } => {
                 Some((plan.last_shuffle(self.relation)?, files))
             }
             _ => None,
@@ -111,21 +111,18 @@ impl Output {
 
 impl Lowering {
     pub(super) async fn deliver(&self, flow: Flow, output: Output) -> Result<Delivered> {
-        let Destination::Files { storer, folder, mut phase } = output.destination else {
+        let Destination::Files { storer, folder, phase } = output.destination else {
             return Ok(Delivered::Rows(
                 self.collect(flow, Enough::Never).await.at(&output.origin)?.partitions.concat(),
             ));
         };
-        if let (Phase::Reduce { any_order, .. }, Some(shuffle)) =
-            (&mut phase, self.plan.last_shuffle(output.relation))
-        {
-            *any_order = match &self.plan[shuffle].op {
+        let any_order =
+            self.plan.last_shuffle(output.relation).is_some_and(|shuffle| match &self.plan[shuffle].op {
                 Op::Aggregate(..) | Op::Step(_, Step::Distinct) => true,
                 Op::Join(join) => !join.keeps_order,
                 _ => false,
-            };
-        }
-        let sink = Arc::new(Write::new(storer, &folder, phase.parts(&flow), &self.job));
+            });
+        let sink = Arc::new(Write::new(storer, &folder, phase.parts(&flow, any_order), &self.job));
         self.run_stage(flow, sink.clone(), false)
             .await
             .and_then(|()| sink.finish())

@@ -17,5 +17,5 @@ mod schema_file;
 mod store;
 
 pub use load::TextLoader;
-pub use records::RECORD_LIMIT;
+
 pub use store::TextStorer;

@@ -9,7 +9,7 @@ use crate::codec::Codec;
 use crate::loader::Split;
 
 /// The longest record, in bytes. Without it, a file with no line ends would be read into memory whole.
-pub const RECORD_LIMIT: usize = 256 << 20;
+const RECORD_LIMIT: usize = 256 << 20;
 
 /// Spare bytes after a buffer's text, so that kernels can load whole words and blocks at its end.
 pub const PADDING: usize = 64;
