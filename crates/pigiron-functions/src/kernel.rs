@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, new_empty_array};
 use arrow::compute::interleave;
+use arrow::datatypes::DataType;
 use pigiron_types::{Argument, Field, FunctionRef, Type};
 use pigiron_values::{
     Column, Lists, Result, Settings, ValueError, arrow_type, cast, literal, pick, pig_type,
@@ -18,6 +19,12 @@ use crate::catalog::{CATALOG, Form, Function, Typing};
 pub trait Kernel: Send + Sync {
     /// Gives `rows` rows of the call's result type.
     fn call(&self, args: &[Column], rows: usize) -> Result<ArrayRef>;
+
+    /// For a caller that only casts members of the result, a ragged tuple: they may have the type that they
+    /// really are, such as STRSPLIT's text, in place of `Any`.
+    fn call_for_members(&self, args: &[Column], rows: usize) -> Result<ArrayRef> {
+        self.call(args, rows)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -76,7 +83,7 @@ impl Overload {
         Ok(Overload { function, form, defaults: defaults.collect(), result })
     }
 
-    fn run(&self, args: &[Column], rows: usize, site: &Site) -> Result<ArrayRef> {
+    fn run(&self, args: &[Column], rows: usize, site: &Site, for_members: bool) -> Result<ArrayRef> {
         if rows == 0 {
             return Ok(new_empty_array(&arrow_type(&self.result)));
         }
@@ -86,7 +93,8 @@ impl Overload {
         let array = (self.form.run)(&call)
             .map_err(|error| ValueError::new(format!("{}: {error}", self.function.name())))?;
         // A kernel may give the natural type of its values where the call's type is looser.
-        let array = cast(&array, &self.result, &site.settings)?.array;
+        let is_kept = for_members && matches!(array.data_type(), DataType::List(_));
+        let array = if is_kept { array } else { cast(&array, &self.result, &site.settings)?.array };
         if once { Column::Constant(array).into_array(rows) } else { Ok(array) }
     }
 }
@@ -98,7 +106,11 @@ struct Direct {
 
 impl Kernel for Direct {
     fn call(&self, args: &[Column], rows: usize) -> Result<ArrayRef> {
-        self.overload.run(args, rows, &self.site)
+        self.overload.run(args, rows, &self.site, false)
+    }
+
+    fn call_for_members(&self, args: &[Column], rows: usize) -> Result<ArrayRef> {
+        self.overload.run(args, rows, &self.site, true)
     }
 }
 
@@ -171,6 +183,7 @@ impl Spread {
             &args.collect::<Result<Vec<_>>>()?,
             rows,
             site,
+            false,
         )?;
         Ok(cast(&array, &self.result, &site.settings)?.array)
     }

@@ -121,7 +121,7 @@ impl Reader<'_> {
             return;
         }
         match &self.data {
-            Data::Text(views) | Data::Bytes(views) => views.append_to(row, out),
+            Data::Text(views) | Data::Bytes(views) => views.append_to::<48>(row, out),
             Data::Int(values) => print::long(values[row].into(), out),
             Data::Long(values) => print::long(values[row], out),
             Data::Double(values) => print::double(values[row], out),
@@ -158,12 +158,12 @@ impl Reader<'_> {
 }
 
 impl Views<'_> {
-    /// Short values are copied as blocks of a fixed size, which needs no call and no loop.
+    /// Values of up to `USUAL` bytes are copied as blocks of that size, which needs no call and no loop.
     #[inline(always)]
-    pub fn append_to(&self, row: usize, out: &mut Vec<u8>) {
+    pub fn append_to<const USUAL: usize>(&self, row: usize, out: &mut Vec<u8>) {
         let (rest, length) = self.rest_without_branch(row);
-        match rest.first_chunk::<48>() {
-            Some(block) if length <= 48 => print::prefix(block, length, out),
+        match rest.first_chunk::<USUAL>() {
+            Some(block) if length <= USUAL => print::prefix(block, length, out),
             _ => out.extend_from_slice(&rest[..length]),
         }
     }

@@ -10,7 +10,7 @@ use pigiron_plan::ExprOp;
 use pigiron_types::Type;
 use pigiron_values::{self as values, Column, Value};
 
-use super::{Action, Node, Program, bags, inner, logic};
+use super::{Action, Node, Program, Use, bags, inner, logic};
 use crate::batch::Batch;
 use crate::error::{EngineError, Result};
 use crate::report::Failed;
@@ -82,7 +82,8 @@ impl<'a> Frame<'a> {
         let columns = || node.args.iter().map(|arg| self.column(*arg)).collect::<Result<Vec<_>>>();
         let array = match &node.action {
             Action::Constant(value) => return Ok(Column::Constant(value.clone())),
-            Action::Call(kernel) => kernel.call(&columns()?, self.rows)?,
+            Action::Call(kernel, Use::Members) => kernel.call_for_members(&columns()?, self.rows)?,
+            Action::Call(kernel, _) => kernel.call(&columns()?, self.rows)?,
             Action::Nested(step) => step.apply(&self.array(node.args[0])?, &node.ty)?,
             Action::Matches(matcher) => self.binary(node, |text, pattern| matcher.matches(text, pattern))?,
             Action::Plain(op) => self.plain(op, node)?,

@@ -14,7 +14,7 @@ use arrow::array::{ArrayRef, BooleanArray, UInt32Array};
 use foldhash::HashMap;
 use pigiron_functions::{Kernel, KernelArg};
 use pigiron_plan::{Expr, ExprOp, Origin};
-use pigiron_types::Type;
+use pigiron_types::{Content, Shape, Type};
 use pigiron_values::{Column, Matcher, Settings, Value};
 
 pub use self::bags::Bags;
@@ -45,10 +45,32 @@ struct Node {
 
 enum Action {
     Constant(ArrayRef),
-    Call(Arc<dyn Kernel>),
+    Call(Arc<dyn Kernel>, Use),
     Matches(Matcher),
     Nested(Box<bags::NestedStep>),
     Plain(ExprOp),
+}
+
+/// What becomes of a value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Use {
+    Whole,
+    /// It is a member of a tuple, of type `Any`, and is cast.
+    Cast,
+    /// It is a call's tuple, of which such members are taken.
+    Members,
+}
+
+impl Use {
+    fn of_argument(self, parent: &Expr, argument: &Expr) -> Use {
+        match (self, &parent.op, &argument.op) {
+            (_, ExprOp::Cast(_), ExprOp::Member(_)) if argument.ty == Type::Any => Use::Cast,
+            (Use::Cast, _, ExprOp::Call(_)) if argument.ty == Type::Tuple(Shape::Ragged(Content::Any)) => {
+                Use::Members
+            }
+            _ => Use::Whole,
+        }
+    }
 }
 
 impl Program {
@@ -58,7 +80,7 @@ impl Program {
             Program { nodes: Vec::new(), results: Vec::new(), origin: origin.clone(), settings, tally };
         let mut known = HashMap::default();
         for expr in exprs {
-            let node = program.compile(expr, &mut known, job).at(origin)?;
+            let node = program.compile(expr, Use::Whole, &mut known, job).at(origin)?;
             program.results.push(node);
         }
         Ok(program)
@@ -98,18 +120,23 @@ impl Program {
     fn compile<'a>(
         &mut self,
         expr: &'a Expr,
-        known: &mut HashMap<(&'a ExprOp, Vec<usize>, &'a Type), usize>,
+        usage: Use,
+        known: &mut HashMap<(&'a ExprOp, Vec<usize>, &'a Type, Use), usize>,
         job: &Job,
     ) -> Result<usize> {
-        let args = expr.args.iter().map(|arg| self.compile(arg, known, job)).collect::<Result<Vec<_>>>()?;
+        let args = expr
+            .args
+            .iter()
+            .map(|arg| self.compile(arg, usage.of_argument(expr, arg), known, job))
+            .collect::<Result<Vec<_>>>()?;
         let volatile = expr.op.is_volatile();
-        let key = (&expr.op, args.clone(), &expr.ty);
+        let key = (&expr.op, args.clone(), &expr.ty, usage);
         if let Some(node) = known.get(&key).filter(|_| !volatile) {
             self.nodes[*node].is_shared = true;
             return Ok(*node);
         }
-        let action = self.action(expr, &args, job)?;
-        let costly = matches!(action, Action::Call(_) | Action::Matches(_) | Action::Nested(_));
+        let action = self.action(expr, usage, &args, job)?;
+        let costly = matches!(action, Action::Call(..) | Action::Matches(_) | Action::Nested(_));
         let needs_guard = costly
             || matches!(expr.op, ExprOp::Assert(_) | ExprOp::NestedCross)
             || matches!(expr.op, ExprOp::Cast(_)) && !expr.args[0].ty.is_number()
@@ -129,7 +156,7 @@ impl Program {
         Ok(node)
     }
 
-    fn action(&self, expr: &Expr, args: &[usize], job: &Job) -> Result<Action> {
+    fn action(&self, expr: &Expr, usage: Use, args: &[usize], job: &Job) -> Result<Action> {
         Ok(match &expr.op {
             ExprOp::Literal(literal) => Action::Constant(pigiron_values::literal(literal, &expr.ty)),
             ExprOp::Scalar(relation) => Action::Constant(job.scalar(*relation)?),
@@ -145,7 +172,10 @@ impl Program {
                     spread: call.spread.contains(&at),
                 };
                 let arguments: Vec<_> = expr.args.iter().enumerate().map(argument).collect();
-                Action::Call(pigiron_functions::kernel(&call.function, &arguments, &expr.ty, &self.settings)?)
+                Action::Call(
+                    pigiron_functions::kernel(&call.function, &arguments, &expr.ty, &self.settings)?,
+                    usage,
+                )
             }
             op => Action::Plain(op.clone()),
         })

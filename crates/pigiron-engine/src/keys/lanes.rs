@@ -5,15 +5,13 @@ use std::hash::{BuildHasher, Hasher};
 use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray};
 use arrow::buffer::{NullBuffer, ScalarBuffer};
 use arrow::datatypes::{DataType, Float32Type, Float64Type, Int32Type, Int64Type};
+use pigiron_values::Views;
 
 use crate::batch::Batch;
 use crate::error::Result;
 
-/// No view has this length.
-pub const NULL_VIEW: u128 = u32::MAX as u128;
-
 /// The longest text that lies in its view.
-pub const INLINE: u32 = 12;
+const INLINE: u32 = 12;
 
 /// The value of a null row is junk.
 pub struct Lane {
@@ -85,18 +83,6 @@ pub fn mix(a: u64, b: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-#[inline(always)]
-pub fn hash_wide(bits: u128) -> u64 {
-    mix(bits as u64, (bits >> 64) as u64)
-}
-
-/// The text of a view that is too long to hold it.
-#[inline(always)]
-pub fn long_text<'a>(view: u128, buffers: &[&'a [u8]]) -> &'a [u8] {
-    let start = (view >> 96) as usize;
-    &buffers[(view >> 64) as u32 as usize][start..start + view as u32 as usize]
-}
-
 /// Four words that between them hold all of a text of 8 to 32 bytes.
 #[inline(always)]
 fn words(text: &[u8]) -> [u64; 4] {
@@ -116,26 +102,21 @@ pub fn hash_long_text(text: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// For long texts of equal length.
+/// For texts of at least 8 bytes.
 #[inline(always)]
 pub fn same_text(a: &[u8], b: &[u8]) -> bool {
-    if a.len() > 32 {
+    if a.len() > 32 || a.len() != b.len() {
         return a == b;
     }
     let (a, b) = (words(a), words(b));
     (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]) == 0
 }
 
-pub fn buffers(array: &BinaryViewArray) -> Vec<&[u8]> {
-    array.data_buffers().iter().map(|buffer| buffer.as_slice()).collect()
-}
-
 #[inline(always)]
-pub fn hash_view(view: u128, buffers: &[&[u8]]) -> u64 {
-    if view as u32 <= INLINE || view == NULL_VIEW {
-        hash_wide(view)
-    } else {
-        hash_long_text(long_text(view, buffers))
+fn hash_text(views: Views, row: usize) -> u64 {
+    match views.view(row) {
+        view if view as u32 <= INLINE => mix(view as u64, (view >> 64) as u64),
+        _ => hash_long_text(views.get(row)),
     }
 }
 
@@ -153,9 +134,8 @@ pub fn hash_rows(keys: &Batch) -> Result<Vec<u64>> {
                 rows.zip(values).for_each(|(hash, value)| *hash = mix(*hash, *value as u64))
             }
             Values::Text(array) => {
-                let buffers = buffers(array);
-                rows.zip(array.views())
-                    .for_each(|(hash, view)| *hash = mix(*hash, hash_view(*view, &buffers)));
+                let views = Views::new(array);
+                rows.enumerate().for_each(|(row, hash)| *hash = mix(*hash, hash_text(views, row)));
             }
         }
         at_nulls.into_iter().for_each(|(row, hash)| hashes[row] = hash);

@@ -7,6 +7,7 @@ mod lanes;
 mod segments;
 mod slots;
 mod table;
+mod words;
 
 pub use lanes::hash_rows;
 pub use segments::{RANK_BYTES, Segments, key_word, rank};

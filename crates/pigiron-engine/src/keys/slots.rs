@@ -6,14 +6,14 @@
 pub const MISSING: u32 = u32::MAX;
 
 /// Up to this many slots a table stays in the cache, and is kept sparse so that probes seldom go on.
-const SMALL: usize = 1 << 14;
+const SMALL: usize = 1 << 15;
 
-/// Each entry is the top half of a hash above the key's number plus one, or 0 if it is free.
+/// An entry is 0 if it is free. Otherwise the bits of `mask` hold the key's number plus one, and the bits
+/// above them some of its hash.
 #[derive(Default)]
 pub struct Slots {
-    entries: Vec<u64>,
-    /// A hash shifted by this is its first slot.
-    shift: u32,
+    entries: Vec<u32>,
+    mask: u32,
     len: usize,
 }
 
@@ -26,25 +26,27 @@ impl Slots {
     }
 
     pub fn bytes(&self) -> usize {
-        8 * self.entries.len()
+        4 * self.entries.len()
     }
 
     pub fn is_large(&self) -> bool {
-        self.entries.len() > SMALL
+        self.len > SMALL / 16
     }
 
-    /// Makes room for `more` keys.
-    pub fn reserve(&mut self, more: usize) {
-        let needed = (2 * (self.len + more)).max((8 * self.len).min(SMALL)).max(16);
+    /// Makes room for `more` keys. `hash_of` gives the hash of a known key by its number.
+    #[inline(always)]
+    pub fn reserve(&mut self, more: usize, hash_of: impl Fn(usize) -> u64) {
+        let needed = (2 * (self.len + more)).max((16 * self.len).min(SMALL)).max(16);
         if needed <= self.entries.len() {
             return;
         }
         let size = needed.next_power_of_two();
-        let old = std::mem::replace(&mut self.entries, vec![0; size]);
-        self.shift = 64 - size.trailing_zeros();
-        for entry in old.into_iter().filter(|entry| *entry != 0) {
-            if let Err(Vacancy(at)) = self.find(entry, |_| false) {
-                self.entries[at] = entry;
+        let known =
+            std::mem::replace(self, Slots { entries: vec![0; size], mask: (size - 1) as u32, len: 0 });
+        // Popular keys tend to have low numbers, and so get the slot in which a lookup starts.
+        for hash in (0..known.len).map(hash_of) {
+            if let Err(vacancy) = self.find(hash, |_| false) {
+                self.add(vacancy, hash);
             }
         }
     }
@@ -56,13 +58,13 @@ impl Slots {
 
     #[inline(always)]
     pub fn find(&self, hash: u64, is_key: impl Fn(usize) -> bool) -> Result<u32, Vacancy> {
-        let mut at = (hash >> self.shift) as usize;
+        let mut at = self.home(hash);
         while let Some(&entry) = self.entries.get(at).filter(|entry| **entry != 0) {
-            let number = entry as u32 - 1;
-            if (entry ^ hash) >> 32 == 0 && is_key(number as usize) {
+            let number = (entry & self.mask) - 1;
+            if entry ^ hash as u32 <= self.mask && is_key(number as usize) {
                 return Ok(number);
             }
-            at = (at + 1) & (self.entries.len() - 1);
+            at = (at + 1) & self.mask as usize;
         }
         Err(Vacancy(at))
     }
@@ -71,18 +73,26 @@ impl Slots {
     #[inline(always)]
     pub fn add(&mut self, vacancy: Vacancy, hash: u64) -> u32 {
         self.len += 1;
-        self.entries[vacancy.0] = hash >> 32 << 32 | self.len as u64;
+        self.entries[vacancy.0] = hash as u32 & !self.mask | self.len as u32;
         self.len as u32 - 1
     }
 
-    pub fn first_slot(&self, hash: u64) -> Option<&u64> {
-        self.entries.get((hash >> self.shift) as usize)
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        ((hash >> 32) as u32 & self.mask) as usize
     }
 
-    /// The key that a lookup will compare first.
     #[inline(always)]
-    pub fn likely_number(&self, hash: u64) -> usize {
-        self.first_slot(hash).map_or(0, |entry| (*entry as u32).saturating_sub(1) as usize)
+    pub fn first_slot(&self, hash: u64) -> Option<&u32> {
+        self.entries.get(self.home(hash))
+    }
+
+    /// The key that a lookup most likely finds, without a branch. Where there is none, it is 0, a key in the cache.
+    #[inline(always)]
+    pub fn guess(&self, hash: u64) -> u32 {
+        let entry = self.first_slot(hash).copied().unwrap_or(0);
+        let is_alike = entry ^ hash as u32 <= self.mask;
+        std::hint::select_unpredictable(is_alike, (entry & self.mask).saturating_sub(1), 0)
     }
 }
 

@@ -1,43 +1,46 @@
 //! Numbers distinct keys from 0: the heart of GROUP, JOIN and DISTINCT.
 //!
-//! A key is packed into a few words, and lookups compare only those. A text too long for its two words
-//! is represented there by its length, prefix and hash; a second pass then checks the text itself. Each
-//! pass is a tight loop over many rows, so their cache misses overlap.
+//! Lookups compare a key's [words](super::words). Each pass over a tile of rows is a tight loop without a
+//! branch, so that their cache misses overlap; only rows for which the first guess was wrong search on.
 
-use std::borrow::Cow;
-
-use super::lanes::{
-    INLINE, Lane, NULL_VIEW, Values, buffers, hash_long_text, lanes, long_text, mix, same_text,
-};
+use super::lanes::{lanes, mix, same_text};
 use super::slots::{MISSING, Slots, prefetch};
+use super::words::{Layout, Words};
 use crate::batch::Batch;
 use crate::error::Result;
 
 /// Rows packed at a time, so that their keys stay in the cache.
-const SLICE: usize = 4096;
+const SLICE: usize = 2048;
 
 /// Rows whose slots are asked for together.
-const TILE: usize = 128;
+const TILE: usize = 256;
 
 /// Room for more keys than this is made only as they come: the rows may have few keys.
-const MOST_PRESIZED: usize = 1 << 16;
-
-/// Tests use a weak hash, so that different texts really do collide.
-const HASH_BITS: u64 = if cfg!(test) { 0xFFF } else { u64::MAX };
+const MOST_PRESIZED: usize = 1 << 17;
 
 #[derive(Default)]
 pub struct KeyTable {
     slots: Slots,
-    packed: Vec<u64>,
-    /// By the position of a text's first word in the key.
+    layout: Layout,
+    words: Vec<u64>,
+    /// By the position of a text's last word in the key.
     long_texts: Vec<LongTexts>,
 }
 
+/// The texts of one lane that are too long for their words.
 #[derive(Default)]
 struct LongTexts {
     bytes: Vec<u8>,
-    /// By key number.
-    starts: Vec<usize>,
+    /// Where each key's text starts, and last where they end.
+    offsets: Vec<usize>,
+}
+
+impl LongTexts {
+    #[inline(always)]
+    fn get(&self, number: u32) -> Option<&[u8]> {
+        let [start, end] = *self.offsets.get(number as usize..)?.first_chunk()?;
+        self.bytes.get(start..end)
+    }
 }
 
 #[derive(Default)]
@@ -51,7 +54,7 @@ pub struct Inserted {
 /// Calls a function with a width that is a constant for common keys, so that its loops unroll.
 macro_rules! by_width {
     ($width:expr, |$constant:ident| $body:expr) => {
-        by_width!($width, $constant, $body, 1 2 3 4 5 6)
+        by_width!($width, $constant, $body, 1 2 3 4 5 6 7 8)
     };
     ($width:expr, $constant:ident, $body:expr, $($small:literal)*) => {
         match $width {
@@ -64,7 +67,7 @@ macro_rules! by_width {
 impl KeyTable {
     pub fn for_rows(rows: usize) -> KeyTable {
         let mut table = KeyTable::default();
-        table.slots.reserve(rows.min(MOST_PRESIZED));
+        table.slots.reserve((2 * rows).min(MOST_PRESIZED), |_| 0);
         table
     }
 
@@ -74,17 +77,17 @@ impl KeyTable {
 
     pub fn bytes(&self) -> usize {
         let texts: usize =
-            self.long_texts.iter().map(|texts| texts.bytes.len() + 8 * texts.starts.len()).sum();
-        texts + self.slots.bytes() + 8 * self.packed.len()
+            self.long_texts.iter().map(|texts| texts.bytes.len() + 8 * texts.offsets.len()).sum();
+        texts + self.slots.bytes() + 8 * self.words.len()
     }
 
     /// Forgets the keys and keeps the memory.
     pub fn clear(&mut self) {
         self.slots.clear();
-        self.packed.clear();
+        self.words.clear();
         for texts in &mut self.long_texts {
             texts.bytes.clear();
-            texts.starts.clear();
+            texts.offsets.clear();
         }
     }
 
@@ -95,8 +98,12 @@ impl KeyTable {
         }
         for (slice, numbers) in out.numbers.chunks_mut(SLICE).enumerate() {
             let lanes = lanes(&keys.slice(slice * SLICE, numbers.len()))?;
-            let (mut keys, mut new_rows) = (Packed::new(&lanes, numbers.len()), Vec::new());
-            self.long_texts.resize_with(keys.width, LongTexts::default);
+            if self.len() == 0 {
+                self.layout = Layout::suiting(&lanes);
+                self.long_texts.resize_with(self.layout.width, LongTexts::default);
+                self.words.reserve(self.layout.width * keys.rows.min(MOST_PRESIZED));
+            }
+            let (mut keys, mut new_rows) = (Words::new(&lanes, &self.layout, numbers.len()), Vec::new());
             by_width!(keys.width, |width| self.insert_words(&keys.words, width, numbers, &mut new_rows));
             self.keep_texts(&keys, &new_rows);
             for row in self.impostors(&keys, numbers) {
@@ -124,7 +131,7 @@ impl KeyTable {
         let mut found = vec![MISSING; keys.rows];
         for (slice, numbers) in found.chunks_mut(SLICE).enumerate().filter(|_| self.len() > 0) {
             let lanes = lanes(&keys.slice(slice * SLICE, numbers.len()))?;
-            let mut keys = Packed::new(&lanes, numbers.len());
+            let mut keys = Words::new(&lanes, &self.layout, numbers.len());
             by_width!(keys.width, |width| self.find_words(&keys.words, width, numbers));
             for row in self.impostors(&keys, numbers) {
                 while numbers[row] != MISSING && !self.has_texts_of(&keys, row, numbers[row]) {
@@ -138,16 +145,16 @@ impl KeyTable {
 
     #[inline(always)]
     fn insert_words(&mut self, words: &[u64], width: usize, numbers: &mut [u32], new_rows: &mut Vec<u32>) {
-        for (tile, (words, numbers)) in words.chunks(TILE * width).zip(numbers.chunks_mut(TILE)).enumerate() {
-            self.slots.reserve(TILE);
-            let hashes = self.prepare(words, width);
-            for (row, ((key, hash), number)) in words.chunks_exact(width).zip(hashes).zip(numbers).enumerate()
-            {
-                *number = match self.slots.find(hash, |number| self.is(number, key, width)) {
+        let mut tile = Tile::default();
+        for (nth, (words, numbers)) in words.chunks(TILE * width).zip(numbers.chunks_mut(TILE)).enumerate() {
+            self.slots.reserve(TILE, |number| hash_words(&self.words[number * width..][..width]));
+            for (row, hash) in self.guess(words, width, numbers, &mut tile) {
+                let key = &words[row * width..][..width];
+                numbers[row] = match self.slots.find(hash, |number| self.is(number, key, width)) {
                     Ok(number) => number,
                     Err(vacancy) => {
-                        self.packed.extend_from_slice(key);
-                        new_rows.push((tile * TILE + row) as u32);
+                        self.words.extend_from_slice(key);
+                        new_rows.push((nth * TILE + row) as u32);
                         self.slots.add(vacancy, hash)
                     }
                 };
@@ -157,61 +164,75 @@ impl KeyTable {
 
     #[inline(always)]
     fn find_words(&self, words: &[u64], width: usize, numbers: &mut [u32]) {
+        let mut tile = Tile::default();
         for (words, numbers) in words.chunks(TILE * width).zip(numbers.chunks_mut(TILE)) {
-            for ((key, hash), number) in
-                words.chunks_exact(width).zip(self.prepare(words, width)).zip(numbers)
-            {
-                *number = self.slots.find(hash, |number| self.is(number, key, width)).unwrap_or(MISSING);
+            for (row, hash) in self.guess(words, width, numbers, &mut tile) {
+                let key = &words[row * width..][..width];
+                numbers[row] = self.slots.find(hash, |number| self.is(number, key, width)).unwrap_or(MISSING);
             }
         }
     }
 
-    /// Hashes a tile of keys, and in a large table sends for their slots and then for the keys in those.
+    /// Guesses the numbers of a tile of keys. Gives each row for which that failed, with its hash.
     #[inline(always)]
-    fn prepare(&self, words: &[u64], width: usize) -> [u64; TILE] {
-        let mut hashes = [0; TILE];
-        hashes.iter_mut().zip(words.chunks_exact(width)).for_each(|(hash, key)| *hash = hash_words(key));
-        if self.slots.is_large() {
-            hashes.iter().for_each(|hash| prefetch(self.slots.first_slot(*hash)));
-            hashes.iter().for_each(|hash| prefetch(self.packed.get(self.slots.likely_number(*hash) * width)));
+    fn guess<'a>(
+        &self,
+        words: &[u64],
+        width: usize,
+        numbers: &mut [u32],
+        Tile { hashes, wrong }: &'a mut Tile,
+    ) -> impl Iterator<Item = (usize, u64)> + use<'a> {
+        let is_large = self.slots.is_large();
+        for (hash, key) in hashes.iter_mut().zip(words.chunks_exact(width)) {
+            *hash = hash_words(key);
+            prefetch(self.slots.first_slot(*hash).filter(|_| is_large));
         }
-        hashes
+        for (number, hash) in numbers.iter_mut().zip(&*hashes) {
+            *number = self.slots.guess(*hash);
+            if is_large {
+                prefetch(self.words.get(*number as usize * width));
+                prefetch(self.words.get(*number as usize * width + width - 1).filter(|_| width > 2));
+            }
+        }
+        let mut count = 0;
+        for (row, (number, key)) in numbers.iter().zip(words.chunks_exact(width)).enumerate() {
+            wrong[count % TILE] = row as u16;
+            count += usize::from(!self.is(*number as usize, key, width));
+        }
+        wrong[..count].iter().map(|row| (usize::from(*row), hashes[usize::from(*row) % TILE]))
     }
 
     #[inline(always)]
     fn is(&self, number: usize, key: &[u64], width: usize) -> bool {
-        let known = &self.packed[number * width..][..width];
-        (0..width).fold(0, |difference, at| difference | (known[at] ^ key[at])) == 0
+        let differences = |known: &[u64]| (0..width).fold(0, |bits, at| bits | (known[at] ^ key[at]));
+        self.words.get(number * width..number * width + width).is_some_and(|known| differences(known) == 0)
     }
 
     /// `new_rows` brought the table's last keys.
-    fn keep_texts(&mut self, keys: &Packed, new_rows: &[u32]) {
+    fn keep_texts(&mut self, keys: &Words, new_rows: &[u32]) {
         let first = self.len() - new_rows.len();
         for lane in &keys.long_lanes {
-            let LongTexts { bytes, starts } = &mut self.long_texts[lane.at];
-            starts.resize(first, 0);
-            starts.extend(new_rows.iter().map(|row| {
-                let start = bytes.len();
-                bytes.extend_from_slice(lane.text(*row as usize).unwrap_or_default());
-                start
+            let LongTexts { bytes, offsets } = &mut self.long_texts[lane.at];
+            offsets.resize(first + 1, bytes.len());
+            offsets.extend(new_rows.iter().map(|row| {
+                bytes.extend_from_slice(keys.long_text(lane, *row as usize).unwrap_or_default());
+                bytes.len()
             }));
         }
     }
 
     /// The rows whose words matched a key with another text. With a real hash there practically are none.
-    fn impostors(&self, keys: &Packed, numbers: &[u32]) -> Vec<usize> {
+    fn impostors(&self, keys: &Words, numbers: &[u32]) -> Vec<usize> {
         let mut impostors = Vec::new();
         for lane in &keys.long_lanes {
-            let LongTexts { bytes, starts } = &self.long_texts[lane.at];
-            for rows in lane.long_rows.chunks(TILE) {
-                let mut places = [usize::MAX; TILE];
-                for (place, row) in places.iter_mut().zip(rows) {
-                    *place = starts.get(numbers[*row as usize] as usize).copied().unwrap_or(usize::MAX);
-                    prefetch(bytes.get(*place));
+            for rows in lane.rows.chunks(TILE) {
+                let mut texts = [None; TILE];
+                for (text, row) in texts.iter_mut().zip(rows) {
+                    *text = self.long_texts[lane.at].get(numbers[*row as usize]);
+                    prefetch(text.and_then(<[u8]>::first));
                 }
-                for (place, row) in places.into_iter().zip(rows).filter(|(place, _)| *place != usize::MAX) {
-                    let text = long_text(lane.views[*row as usize], &lane.buffers);
-                    if !same_text(text, &bytes[place..place + text.len()]) {
+                for (text, row) in texts.into_iter().zip(rows) {
+                    if text.is_some_and(|text| !same_text(text, lane.views.get(*row as usize))) {
                         impostors.push(*row as usize);
                     }
                 }
@@ -221,11 +242,21 @@ impl KeyTable {
         impostors
     }
 
-    fn has_texts_of(&self, keys: &Packed, row: usize, number: u32) -> bool {
+    fn has_texts_of(&self, keys: &Words, row: usize, number: u32) -> bool {
         keys.long_lanes.iter().all(|lane| {
-            let LongTexts { bytes, starts } = &self.long_texts[lane.at];
-            lane.text(row).is_none_or(|text| bytes[starts[number as usize]..].starts_with(text))
+            keys.long_text(lane, row).is_none_or(|text| self.long_texts[lane.at].get(number) == Some(text))
         })
+    }
+}
+
+struct Tile {
+    hashes: [u64; TILE],
+    wrong: [u16; TILE],
+}
+
+impl Default for Tile {
+    fn default() -> Tile {
+        Tile { hashes: [0; TILE], wrong: [0; TILE] }
     }
 }
 
@@ -233,109 +264,8 @@ impl KeyTable {
 fn hash_words(words: &[u64]) -> u64 {
     let pairs =
         words.chunks(2).fold(0u64, |hash, pair| mix(pair[0], pair.get(1).map_or(hash, |word| word ^ hash)));
-    // One multiplication leaves patterns of small numbers in the top bits, which pick the slot.
+    // One multiplication leaves patterns of small numbers in the bits that pick the slot.
     mix(pairs, 0)
-}
-
-/// Keys as rows of equally many words. Nulls of wide lanes, which have no spare bit, are flags at the end.
-struct Packed<'a> {
-    words: Cow<'a, [u64]>,
-    width: usize,
-    long_lanes: Vec<LongLane<'a>>,
-}
-
-/// A text lane in which some rows are long.
-struct LongLane<'a> {
-    at: usize,
-    views: Cow<'a, [u128]>,
-    buffers: Vec<&'a [u8]>,
-    long_rows: Vec<u32>,
-}
-
-#[inline(always)]
-fn is_long(view: u128) -> bool {
-    (INLINE + 1..u32::MAX).contains(&(view as u32))
-}
-
-impl LongLane<'_> {
-    #[inline(always)]
-    fn text(&self, row: usize) -> Option<&[u8]> {
-        is_long(self.views[row]).then(|| long_text(self.views[row], &self.buffers))
-    }
-}
-
-impl<'a> Packed<'a> {
-    fn new(lanes: &'a [Lane], rows: usize) -> Packed<'a> {
-        let lane_words = |lane: &Lane| if matches!(lane.values, Values::Text(_)) { 2 } else { 1 };
-        let value_words: usize = lanes.iter().map(lane_words).sum();
-        let wide_lanes = lanes.iter().filter(|lane| matches!(lane.values, Values::Wide(_))).count();
-        let width = (value_words + wide_lanes.div_ceil(64)).max(1);
-        if let [Lane { values: Values::Text(array), nulls: None }] = lanes
-            && array.data_buffers().is_empty()
-        {
-            return Packed {
-                words: Cow::Borrowed(array.views().inner().typed_data()),
-                width,
-                long_lanes: Vec::new(),
-            };
-        }
-        let (mut words, mut long_lanes) = (vec![0; rows * width], Vec::new());
-        let (mut at, mut flag) = (0, 0);
-        for lane in lanes {
-            let keys = words.chunks_exact_mut(width);
-            match &lane.values {
-                Values::Narrow(values) => {
-                    keys.zip(values).for_each(|(key, value)| key[at] = u64::from(*value as u32));
-                    lane.null_rows().for_each(|row| words[row * width + at] = u64::MAX);
-                }
-                Values::Wide(values) => {
-                    keys.zip(values).for_each(|(key, value)| key[at] = *value as u64);
-                    for row in lane.null_rows() {
-                        words[row * width + at] = 0;
-                        words[row * width + value_words + flag / 64] |= 1 << (flag % 64);
-                    }
-                    flag += 1;
-                }
-                Values::Text(array) => {
-                    let mut views = Cow::Borrowed(&array.views()[..]);
-                    lane.null_rows().for_each(|row| views.to_mut()[row] = NULL_VIEW);
-                    keys.zip(views.iter()).for_each(|(key, view)| {
-                        key[at..at + 2].copy_from_slice(&[*view as u64, (view >> 64) as u64])
-                    });
-                    if !array.data_buffers().is_empty() {
-                        let (long_rows, buffers) = (rows_where(&views, is_long), buffers(array));
-                        for row in long_rows.iter().map(|row| *row as usize) {
-                            words[row * width + at + 1] =
-                                hash_long_text(long_text(views[row], &buffers)) & HASH_BITS;
-                        }
-                        long_lanes.push(LongLane { at, views, buffers, long_rows });
-                    }
-                }
-            }
-            at += lane_words(lane);
-        }
-        Packed { words: Cow::Owned(words), width, long_lanes }
-    }
-
-    /// The words under which a key is kept when another has its own: the same, but for the next hash.
-    fn next_candidate(&mut self, row: usize) -> &[u64] {
-        let key = &mut self.words.to_mut()[row * self.width..][..self.width];
-        if let Some(lane) = self.long_lanes.iter().find(|lane| is_long(lane.views[row])) {
-            key[lane.at + 1] = key[lane.at + 1].wrapping_add(1);
-        }
-        key
-    }
-}
-
-/// Without a branch: short and long texts often alternate.
-fn rows_where(views: &[u128], test: impl Fn(u128) -> bool) -> Vec<u32> {
-    let (mut rows, mut count) = (vec![0; views.len()], 0);
-    for (row, view) in views.iter().enumerate() {
-        rows[count] = row as u32;
-        count += usize::from(test(*view));
-    }
-    rows.truncate(count);
-    rows
 }
 
 #[cfg(test)]
@@ -348,17 +278,20 @@ mod tests {
     use super::*;
     use crate::keys::hash_rows;
 
-    fn sample(ty: &Type, random: &mut fastrand::Rng) -> Value {
+    fn sample(ty: &Type, padding: usize, random: &mut fastrand::Rng) -> Value {
         match ty {
             _ if random.u8(..10) == 0 => Value::Null,
             Type::Int => Value::Int(random.i32(-2..3)),
             Type::Long => Value::Long(random.i64(-40_000..40_000)),
             Type::Double => Value::Double([0.0, -0.0, f64::NAN, -f64::NAN, 1.5][random.usize(..5)]),
             Type::Tuple(shape) => {
-                Value::Tuple(shape.columns().iter().map(|field| sample(&field.ty, random)).collect())
+                Value::Tuple(shape.columns().iter().map(|field| sample(&field.ty, padding, random)).collect())
             }
-            Type::Any if random.bool() => sample(&Type::Int, random),
-            _ => Value::Text("x".repeat(random.usize(..20)) + &random.u16(..2000).to_string()[..]),
+            Type::Any if random.bool() => sample(&Type::Int, padding, random),
+            _ => Value::Text(
+                ["x", "\0"][random.usize(..2)].repeat(random.usize(..padding))
+                    + &random.u16(..2000).to_string()[..],
+            ),
         }
     }
 
@@ -366,17 +299,17 @@ mod tests {
     fn numbers_keys_as_a_plain_map_of_values_does() {
         let pair = Type::Tuple(Shape::unnamed([Type::Int, Type::Double]));
         let random = &mut fastrand::Rng::with_seed(1);
-        for types in [
-            vec![Type::CharArray],
-            vec![Type::Long],
-            vec![pair],
-            vec![Type::Int, Type::CharArray, Type::Any],
-            vec![],
-        ] {
+        let mixed = vec![Type::Int, Type::CharArray, Type::Any];
+        // The first texts decide how many words all get.
+        let texts = [2, 10, 20, 28, 50, 200].map(|padding| (vec![Type::CharArray], padding));
+        for (types, first_padding) in
+            [vec![Type::Long], vec![pair], mixed, vec![]].map(|types| (types, 20)).into_iter().chain(texts)
+        {
             let (mut table, mut plain, mut hashes) = (KeyTable::default(), HashMap::new(), HashMap::new());
-            for _ in 0..3 {
-                let rows: Vec<Vec<Value>> =
-                    (0..10_000).map(|_| types.iter().map(|ty| sample(ty, random)).collect()).collect();
+            for padding in [first_padding, 8, 45] {
+                let rows: Vec<Vec<Value>> = (0..10_000)
+                    .map(|_| types.iter().map(|ty| sample(ty, padding, random)).collect())
+                    .collect();
                 let column = |(at, ty)| {
                     build(ty, rows.iter().map(|row: &Vec<Value>| row[at as usize].clone())).unwrap()
                 };

@@ -196,8 +196,14 @@ impl Flow {
         job: &Job,
     ) -> Flow {
         let is_shared = self.lanes.iter().any(|lane| lane.stem.is_some());
-        let runs = if is_shared { self.lanes.len() } else { self.lanes.len().min(2 * job.config.threads) };
+        let runs = if is_shared { self.lanes.len() } else { self.lanes.len().min(job.config.threads) };
         Flow::apply_in_runs(vec![self], operator, runs, origin, types)
+    }
+
+    /// The same rows in one partition for each thread.
+    pub fn in_long_runs(self, origin: &Origin, job: &Job) -> Flow {
+        let types = self.types.clone();
+        self.then_in_long_runs(Rows::new(Vec::new()), origin, types, job)
     }
 
     pub fn union(inputs: Vec<Flow>) -> Result<Flow> {

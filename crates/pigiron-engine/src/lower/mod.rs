@@ -48,6 +48,8 @@ struct Lowering {
     job: Arc<Job>,
     /// Shuffles whose result is stored in several files, and how many.
     files: HashMap<RelationId, usize>,
+    /// By relation: every use of its rows ends in an aggregate.
+    is_only_folded: Vec<bool>,
     requests: RefCell<Vec<Request>>,
 }
 
@@ -70,7 +72,9 @@ enum Turn {
 /// Computes the outputs. One that fails does not stop the others, unless the job says so.
 pub fn run(plan: Plan, outputs: Vec<Output>, job: &Arc<Job>) -> Result<Vec<Result<Delivered>>> {
     let files = outputs.iter().filter_map(|output| output.shuffle_and_files(&plan)).collect();
-    let lowering = Rc::new(Lowering { plan, job: job.clone(), files, requests: RefCell::default() });
+    let is_only_folded = only_folded(&plan, &outputs);
+    let lowering =
+        Rc::new(Lowering { plan, job: job.clone(), files, is_only_folded, requests: RefCell::default() });
     let results =
         Rc::new(RefCell::new(outputs.iter().map(|_| None).collect::<Vec<Option<Result<Delivered>>>>()));
     let mut pool = LocalPool::new();
@@ -118,6 +122,20 @@ pub fn run(plan: Plan, outputs: Vec<Output>, job: &Arc<Job>) -> Result<Vec<Resul
     Ok(results.take().into_iter().map(|result| result.unwrap_or_else(stopped)).collect())
 }
 
+fn only_folded(plan: &Plan, outputs: &[Output]) -> Vec<bool> {
+    let mut is_only_folded = vec![true; plan.iter().len()];
+    outputs.iter().for_each(|output| is_only_folded[output.relation.0] = false);
+    for (id, relation) in plan.iter().rev() {
+        let folds = match relation.op {
+            Op::Aggregate(..) | Op::Step(_, Step::Distinct) => true,
+            Op::Step(_, Step::Filter(_) | Step::Project(_) | Step::Unnest(_)) => is_only_folded[id.0],
+            _ => false,
+        };
+        relation.op.sources().into_iter().for_each(|source| is_only_folded[source.0] &= folds);
+    }
+    is_only_folded
+}
+
 impl Lowering {
     /// Whether there was anything to run.
     fn run_next_turn(&self, scheduler: &Scheduler) -> bool {
@@ -148,7 +166,12 @@ impl Lowering {
                 Either::Left(_) => return,
                 Either::Right((lowered, _)) => lowered,
             };
-        match lowered {
+        // Once rows are shared, their partitions cannot be joined any more.
+        let lengthened = |flow: Flow| match readers.len() > 1 && self.is_only_folded[id.0] {
+            true => flow.in_long_runs(&self.plan[id].origin, &self.job),
+            false => flow,
+        };
+        match lowered.map(lengthened) {
             Ok(flow) => flow
                 .shared(id.0, readers.len(), &self.job)
                 .into_iter()

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use arrow::array::BooleanArray;
+use arrow::buffer::BooleanBuffer;
 use pigiron_values::encode_keys;
 
 use super::{Arrange, Operator, Transform};
@@ -130,7 +131,8 @@ impl Transform for Shortlisting {
     }
 
     fn finish(&mut self) -> Result<Batches> {
-        let is_in = BooleanArray::from(std::mem::take(&mut self.is_in));
+        let is_in = BooleanArray::from(BooleanBuffer::collect_bool(self.is_in.len(), |row| self.is_in[row]));
+        self.is_in.clear();
         self.rows_before += is_in.len();
         self.rows_passed += is_in.true_count();
         self.is_useful &= self.rows_before < TRIAL_ROWS || 4 * self.rows_passed < 3 * self.rows_before;

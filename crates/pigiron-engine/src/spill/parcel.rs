@@ -9,16 +9,20 @@ use std::sync::{Arc, OnceLock};
 use arrow::buffer::Buffer;
 use arrow::datatypes::DataType;
 use parking_lot::Mutex;
-use pigiron_values::packed::{pack, unpack};
+use pigiron_values::packed::{Deal, pack, pack_each, unpack};
 
 use crate::batch::{Batch, Batches};
 use crate::error::{EngineError, Result};
+use crate::keys::{Segments, prefetch};
 
 /// What a parcel costs in memory beyond its block. It matters when many buckets make small parcels.
 const OVERHEAD: usize = 256;
 
 /// Small parcels are read together, as one batch of up to this size.
 const MERGED_BYTES: usize = 4 << 20;
+
+/// The CPU fetches the rest of a longer block ahead by itself.
+const PREFETCHED_LINES: usize = 256;
 
 /// The memory that waiting rows may take.
 pub struct Budget {
@@ -113,7 +117,11 @@ fn read_together(parcels: &[Parcel], types: &[DataType]) -> Result<Batch> {
                     batches.push(Batch::clone(batch));
                     continue;
                 }
-                Place::Memory(held) => (held.0.clone(), &held.1[..]),
+                Place::Memory(held) => {
+                    // Unpacking goes from block to block for each column, and would wait for memory at every step.
+                    held.0.chunks(64).take(PREFETCHED_LINES).for_each(|line| prefetch(line.first()));
+                    (held.0.clone(), &held.1[..])
+                }
                 Place::Disk { file, offset, len } => {
                     let mut block = vec![0; *len];
                     file.file
@@ -175,14 +183,26 @@ impl Spool {
         self.budget.spilled_bytes() > 0
     }
 
+    /// The parcel has its own copy of the rows: a view would keep alive the whole buffer that it points into.
     pub fn keep_all(&self, batch: &Batch) -> Result<Parcel> {
-        self.keep(batch, &(0..batch.rows as u32).collect::<Vec<_>>())
+        self.keep(batch, pack(&batch.columns, &(0..batch.rows as u32).collect::<Vec<_>>())?, batch.rows)
     }
 
-    /// The parcel has its own copy of the rows: a view would keep alive the whole buffer that it points into.
-    pub fn keep(&self, batch: &Batch, rows: &[u32]) -> Result<Parcel> {
-        let types = self.types.get_or_init(|| batch.types().into());
-        let (block, bytes) = pack(&batch.columns, rows)?;
+    /// Adds each row to the bucket that `routes` names.
+    pub fn deal(&self, batch: &Batch, routes: &[u32], buckets: &mut [Vec<Parcel>]) -> Result<()> {
+        let Segments { rows, offsets } = Segments::by_number(routes, buckets.len());
+        let blocks =
+            pack_each(&batch.columns, Deal { rows: &rows, offsets: &offsets, blocks: Some(routes) })?;
+        for ((bucket, block), ends) in buckets.iter_mut().zip(blocks).zip(offsets.windows(2)) {
+            if ends[1] > ends[0] {
+                bucket.push(self.keep(batch, block, (ends[1] - ends[0]) as usize)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(&self, source: &Batch, (block, bytes): (Buffer, usize), rows: usize) -> Result<Parcel> {
+        let types = self.types.get_or_init(|| source.types().into());
         let place = match self.budget.reserve(block.len() + OVERHEAD) {
             Some(reservation) => Place::Memory(Arc::new((block, types.clone(), reservation))),
             None => {
@@ -193,7 +213,7 @@ impl Spool {
                 Place::Disk { file, offset, len }
             }
         };
-        Ok(Parcel { rows: rows.len(), bytes: bytes + rows.len() / 8, place })
+        Ok(Parcel { rows, bytes: bytes + rows / 8, place })
     }
 
     fn file(&self, types: &Types) -> Result<Arc<SpillFile>> {

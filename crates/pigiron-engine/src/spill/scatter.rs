@@ -7,7 +7,7 @@ use pigiron_values::{Keys, encode_keys};
 use super::parcel::{Parcel, Spool};
 use crate::batch::Batch;
 use crate::error::Result;
-use crate::keys::{Segments, hash_rows, key_word};
+use crate::keys::{hash_rows, key_word};
 
 /// Rows gather until each bucket's share is worth a parcel: a larger one if it goes to disk.
 const PARCEL_BYTES: usize = 10 << 10;
@@ -33,6 +33,8 @@ pub struct Ranges {
     /// How many bytes all bounds share, and the sixteen after them for a quick first comparison.
     common: usize,
     words: Vec<u128>,
+    /// The words as a complete search tree, in which node `n` has the children `2n` and `2n + 1`.
+    tree: Vec<u128>,
     descending: Vec<bool>,
     /// Each bound has a bucket to itself, the odd ones, between the buckets of the keys around it.
     isolates_bounds: bool,
@@ -55,8 +57,10 @@ impl Ranges {
             |(first, last): (&Vec<u8>, &Vec<u8>)| first.iter().zip(last).take_while(|(a, b)| a == b).count();
         let common = bounds.first().zip(bounds.last()).map_or(0, shared);
         let word = |bound: &Vec<u8>| key_word(&single(bound), 0, common);
+        let words: Vec<u128> = bounds.iter().map(word).collect();
         Ok(Ranges {
-            words: bounds.iter().map(word).collect(),
+            tree: search_tree(&words),
+            words,
             bounds,
             common,
             descending: descending.to_vec(),
@@ -66,23 +70,16 @@ impl Ranges {
 
     fn route(&self, keys: &Keys) -> Vec<u32> {
         let words: Vec<u128> = (0..keys.len()).map(|row| key_word(keys, row, self.common)).collect();
-        let mut buckets = vec![0u32; words.len()];
         // A binary search by the words alone, one step for all rows at a time: no step waits for another.
-        let mut size = self.words.len() + 1;
-        while size > 1 {
-            let half = size / 2;
-            for (bucket, word) in buckets.iter_mut().zip(&words) {
-                *bucket += std::hint::select_unpredictable(
-                    self.words[*bucket as usize + half - 1] < *word,
-                    half as u32,
-                    0,
-                );
+        let mut buckets = vec![1u32; words.len()];
+        for _ in 0..self.tree.len().ilog2() {
+            for (node, word) in buckets.iter_mut().zip(&words) {
+                *node = 2 * *node + u32::from(self.tree[*node as usize] < *word);
             }
-            size -= half;
         }
         let prefix = self.bounds.first().map_or(0, |first| key_word(&single(first), 0, 0));
         for (row, (bucket, word)) in buckets.iter_mut().zip(words).enumerate() {
-            let (key, below) = (keys.get(row), *bucket as usize);
+            let (key, below) = (keys.get(row), *bucket as usize - self.tree.len());
             let has_prefix = match self.common {
                 ..=16 => {
                     (key_word(keys, row, 0) ^ prefix).leading_zeros() as usize >= 8 * self.common
@@ -110,6 +107,15 @@ impl Ranges {
         let found = self.bounds[among.clone()].binary_search_by(|bound| bound[..].cmp(key));
         (among.start + found.unwrap_or_else(|at| at), found.is_ok())
     }
+}
+
+fn search_tree(sorted: &[u128]) -> Vec<u128> {
+    let size = (sorted.len() + 1).next_power_of_two();
+    let place = |node: usize| {
+        let level = node.checked_ilog2()?;
+        Some((2 * (node - (1 << level)) + 1) * (size >> (level + 1)) - 1)
+    };
+    (0..size).map(|node| place(node).and_then(|at| sorted.get(at).copied()).unwrap_or(u128::MAX)).collect()
 }
 
 fn single(key: &[u8]) -> Keys {
@@ -198,15 +204,11 @@ impl Scatter {
 
     fn flush(&mut self) -> Result<()> {
         let batch = Batch::concat(&std::mem::take(&mut self.pending), &[])?;
-        let segments = Segments::by_number(&self.routes, self.buckets.len());
-        self.routes.clear();
         self.pending_bytes = 0;
-        for (number, bucket) in self.buckets.iter_mut().enumerate() {
-            let rows = segments.run(number);
-            if !rows.is_empty() {
-                bucket.push(self.spool.keep(&batch, rows)?);
-            }
+        if batch.rows > 0 {
+            self.spool.deal(&batch, &self.routes, &mut self.buckets)?;
         }
+        self.routes.clear();
         Ok(())
     }
 }

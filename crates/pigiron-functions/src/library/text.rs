@@ -221,7 +221,7 @@ fn concat(call: &Call<'_>) -> Result<Writer> {
     let (nulls, mut out) = (Column::nulls_of(call.args, call.rows), Writer::new(call.rows));
     for row in 0..call.rows {
         out.write(|out| {
-            parts.iter().for_each(|(views, mask)| views.append_to(row & mask, out));
+            parts.iter().for_each(|(views, mask)| views.append_to::<48>(row & mask, out));
             Ok(nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)))
         })?;
     }

@@ -9,7 +9,7 @@ mod read;
 mod write;
 
 pub use read::unpack;
-pub use write::pack;
+pub use write::{Deal, pack, pack_each};
 
 /// Spare bytes at the end of a block, so that its last text can be read as a whole word.
 const PADDING: usize = 16;
@@ -60,5 +60,12 @@ mod tests {
             let taken = arrow::compute::take(column, &UInt32Array::from(picks.concat()), None).unwrap();
             assert_eq!(unpacked.to_data(), taken.to_data());
         }
+
+        let of_rows: Vec<u32> = (0..all.len() as u32).map(|row| row % 2 * 2).collect();
+        let [even, odd] = [0, 1].map(|first| (first..all.len() as u32).step_by(2).collect::<Vec<_>>());
+        let offsets = [0, even.len(), even.len(), all.len()].map(|end| end as u32);
+        let deal = Deal { rows: &[&even[..], &odd].concat(), offsets: &offsets, blocks: Some(&of_rows) };
+        let apart = [&even[..], &[], &odd].map(|rows| pack(&columns, rows).unwrap());
+        assert_eq!(pack_each(&columns, deal).unwrap(), apart);
     }
 }

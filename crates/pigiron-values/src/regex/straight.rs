@@ -19,7 +19,7 @@ pub(super) struct Straight {
 
 enum Part {
     Byte(u8),
-    Run { table: Box<[u8; 256]>, least: usize, most: usize },
+    Run { table: Box<[u8; 256]>, stops: Option<Box<Stops>>, least: usize, most: usize },
     Slot(usize),
     Start,
     End,
@@ -34,7 +34,7 @@ impl Straight {
         let mut parts = Vec::new();
         flatten(&regex_syntax::parse(pattern).ok()?, &mut parts)?;
         for (index, part) in parts.iter().enumerate() {
-            if let Part::Run { table, least, most } = part
+            if let Part::Run { table, least, most, .. } = part
                 && least < most
                 && (0..=255)
                     .zip(first_bytes(&parts[index + 1..])?)
@@ -89,9 +89,13 @@ impl Straight {
                 Part::Byte(byte) if text.get(*at) == Some(byte) => *at += 1,
                 Part::Start if *at == 0 => {}
                 Part::End if *at == text.len() => {}
-                Part::Run { table, least, most } => {
+                Part::Run { table, stops, least, most } => {
                     let allowed = &text[*at..text.len().min(at.saturating_add(*most))];
-                    let length = span(allowed, |byte| table[usize::from(byte)] & OUT == OUT);
+                    let is_stop = |byte: u8| table[usize::from(byte)] & OUT == OUT;
+                    let mut length = stops.as_ref().map_or(0, |stops| stops.skip(allowed));
+                    if allowed.get(length).is_some_and(|byte| !is_stop(*byte)) {
+                        length += span(&allowed[length..], is_stop);
+                    }
                     if allowed.get(length).is_some_and(|&byte| table[usize::from(byte)] == UNSURE) {
                         return Err(Unsure);
                     }
@@ -104,6 +108,48 @@ impl Straight {
             }
         }
         Ok(true)
+    }
+}
+
+/// A few ranges that hold every byte at which a run may stop. Each is its first byte and its width less one,
+/// repeated to fill a vector.
+struct Stops([[[u8; 16]; 2]; 3]);
+
+impl Stops {
+    fn new(table: &[u8; 256]) -> Option<Stops> {
+        let mut ranges: Vec<[u8; 2]> = Vec::new();
+        // UTF-8 has no other bytes. Rare ones between two stops may as well count as stops.
+        for byte in (0..0xc0).chain(0xc2..0xf5).filter(|byte| table[usize::from(*byte)] != IN) {
+            match ranges.last_mut() {
+                Some([_, last]) if *last + 1 == byte || *last >= 0x7f || byte <= b' ' => *last = byte,
+                _ => ranges.push([byte, byte]),
+            }
+        }
+        let range = |at: usize| ranges.get(at).map_or([0xff, 0], |[first, last]| [*first, last - first]);
+        (ranges.len() <= 3).then(|| Stops(std::array::from_fn(|at| range(at).map(|byte| [byte; 16]))))
+    }
+
+    /// How many of the first bytes surely are no stop.
+    #[inline(always)]
+    fn skip(&self, bytes: &[u8]) -> usize {
+        let first_stop = |block: &[u8; 16]| {
+            let mut flags = [0u8; 16];
+            for [first, width] in &self.0 {
+                (0..16).for_each(|at| {
+                    flags[at] |= 0xff * u8::from(block[at].wrapping_sub(first[at]) <= width[at])
+                });
+            }
+            u128::from_le_bytes(flags).trailing_zeros() as usize / 8
+        };
+        let mut at = 0;
+        while let Some(block) = bytes[at..].first_chunk() {
+            let length = first_stop(block);
+            if length < 16 {
+                return at + length;
+            }
+            at += 16;
+        }
+        bytes.last_chunk().map_or(0, |block| bytes.len() - 16 + first_stop(block))
     }
 }
 
@@ -169,7 +215,7 @@ fn run(repeated: &Hir, least: usize, most: usize) -> Option<Part> {
         _ if !outside[byte] && (byte < 0x80 || uncounted) => IN,
         _ => UNSURE,
     });
-    Some(Part::Run { table: Box::new(table), least, most })
+    Some(Part::Run { stops: Stops::new(&table).map(Box::new), table: Box::new(table), least, most })
 }
 
 fn leading_bytes(class: &ClassUnicode) -> [bool; 256] {
@@ -212,7 +258,7 @@ mod tests {
         #[test]
         fn agrees_with_the_automaton(
             pattern in r"\^?(([ab é]|\[(\^?[ab é]{1,2}|a-b)\])(\+|\*|\?|\{2\}|\{1,2\})?|\((a\+|\[\^ \]\+|\[\^é\]\*|b)\)){1,4}\$?",
-            texts in proptest::collection::vec("[aaabb éè😀]{0,20}", 20),
+            texts in proptest::collection::vec("[aaabb éè😀]{0,20}|a{0,20}[b é]a{0,40}[b é]?", 20),
         ) {
             let Some(straight) = Straight::new(&pattern) else { return Ok(()) };
             let automaton = meta::Regex::new(&pattern).unwrap();

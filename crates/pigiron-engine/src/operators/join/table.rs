@@ -9,7 +9,7 @@ use arrow::datatypes::{DataType, Int32Type, Int64Type};
 
 use crate::batch::{BATCH_ROWS, Batch, Batches, one_batch};
 use crate::error::Result;
-use crate::keys::{KeyTable, MISSING, Segments, null_keys};
+use crate::keys::{KeyTable, MISSING, Segments, null_keys, prefetch};
 use crate::operators::Keyed;
 
 /// Whole numbers that fill at least this share of their range index an array, with no hashing.
@@ -130,8 +130,25 @@ impl Probe {
     pub fn join(&self, batch: &Batch) -> Result<Batches> {
         let mut numbers = self.table.index.find(&batch.select(&self.input.keys))?;
         let streamed = batch.select(&self.input.carried);
-        if self.table.duplicates.is_some() {
-            return Ok(Box::new(Pairs { probe: self.clone(), streamed, numbers, row: 0, done: 0 }));
+        if let Some(duplicates) = &self.table.duplicates {
+            // A pass of its own, so that its cache misses overlap.
+            let run = |number: &u32| {
+                let ends =
+                    duplicates.offsets[(*number as usize).min(duplicates.offsets.len() - 2)..].first_chunk();
+                let ends = std::hint::select_unpredictable(
+                    *number == MISSING,
+                    [0; 2],
+                    ends.copied().unwrap_or_default(),
+                );
+                prefetch(duplicates.rows.get(ends[0] as usize));
+                ends
+            };
+            return Ok(Box::new(Pairs {
+                probe: self.clone(),
+                streamed,
+                runs: numbers.iter().map(run).collect(),
+                row: 0,
+            }));
         }
         if self.is_outer || !numbers.contains(&MISSING) {
             return Ok(one_batch(self.paired(streamed, numbers)?));
@@ -192,31 +209,28 @@ fn nulls(types: &[DataType], rows: usize) -> Batch {
 struct Pairs {
     probe: Probe,
     streamed: Batch,
-    numbers: Vec<u32>,
+    /// For each row, where its partners that are still to come lie in the table's duplicates.
+    runs: Vec<[u32; 2]>,
     row: usize,
-    /// Partners of the current row that earlier pieces hold.
-    done: usize,
 }
 
 impl Iterator for Pairs {
     type Item = Result<Batch>;
 
     fn next(&mut self) -> Option<Result<Batch>> {
-        let duplicates = self.probe.table.duplicates.as_ref()?;
-        let (mut rows, mut partners) = (Vec::with_capacity(BATCH_ROWS), Vec::with_capacity(BATCH_ROWS));
-        while self.row < self.numbers.len() && rows.len() < BATCH_ROWS {
-            let all = match self.numbers[self.row] {
-                MISSING if self.probe.is_outer => &[MISSING],
-                MISSING => &[][..],
-                number => duplicates.run(number as usize),
-            };
-            let end = all.len().min(self.done + BATCH_ROWS - rows.len());
-            for partner in &all[self.done..end] {
-                rows.push(self.row as u32);
-                partners.push(*partner);
-            }
-            (self.row, self.done) = if end == all.len() { (self.row + 1, 0) } else { (self.row, end) };
+        let duplicates = &self.probe.table.duplicates.as_ref()?.rows;
+        let (mut rows, mut partners, mut count) = (vec![0; BATCH_ROWS], vec![0; BATCH_ROWS], 0);
+        // One partner a turn, without a branch: how many a row has is often a coin toss.
+        while let Some([next, end]) = self.runs.get_mut(self.row).filter(|_| count < BATCH_ROWS) {
+            let has_partner = *next < *end;
+            rows[count] = self.row as u32;
+            partners[count] = duplicates[*next as usize] | u32::from(!has_partner).wrapping_neg();
+            count += usize::from(has_partner | self.probe.is_outer);
+            *next += 1;
+            self.row += usize::from(*next >= *end);
         }
-        (!rows.is_empty()).then(|| self.probe.paired(self.streamed.take(&rows.into())?, partners))
+        rows.truncate(count);
+        partners.truncate(count);
+        (count > 0).then(|| self.probe.paired(self.streamed.take(&rows.into())?, partners))
     }
 }
