@@ -1,45 +1,60 @@
 """Times expressions over the table of function_columns, on one thread, in each engine."""
 
+import json
 import subprocess
 import sys
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from .duckdb_io import connect, read_parquet
 from .function_list import Function
 
-RUNS = 3
+RUNS = 5
 
 # Seconds, or what went wrong.
 Timing = float | str
 
-
-def time_in_pigiron(
-    program: Path, folder: Path, functions: Sequence[Function]
-) -> dict[str, Timing]:
-    requests = "".join(f"{function.name}\t{function.pig}\n" for function in functions)
-    try:
-        finished = subprocess.run(
-            [program, folder], input=requests, stdout=subprocess.PIPE, text=True
-        )
-    except OSError as error:
-        sys.exit(f"Cannot run {program}: {error}\nIt is built by cargo build --release --examples.")
-    silent = f"error: no answer; the program's exit status was {finished.returncode}"
-    answers = dict(line.partition("\t")[::2] for line in finished.stdout.splitlines())
-    return {function.name: _timing(answers.get(function.name, silent)) for function in functions}
+# Gives None for a function that the engine lacks.
+Timer = Callable[[Function], Timing | None]
 
 
-def _timing(answer: str) -> Timing:
-    try:
-        return float(answer)
-    except ValueError:
-        return answer
+@contextmanager
+def pigiron_timer(program: Path, folder: Path) -> Iterator[Timer]:
+    def time(function: Function) -> Timing:
+        assert process.stdin
+        assert process.stdout
+        if process.poll() is not None:
+            return f"error: the program's exit status was {process.returncode}"
+        print(function.name, function.pig, sep="\t", file=process.stdin, flush=True)
+        answer = process.stdout.readline().rstrip().partition("\t")[2]
+        try:
+            return float(answer)
+        except ValueError:
+            return answer or "error: no answer"
+
+    if not program.exists():
+        sys.exit(f"There is no {program}. It is built by cargo build --release --examples.")
+    pipe = subprocess.PIPE
+    with subprocess.Popen([program, folder], stdin=pipe, stdout=pipe, text=True) as process:
+        yield time
 
 
-def time_in_duckdb(folder: Path, functions: Sequence[Function]) -> dict[str, Timing]:
+@contextmanager
+def duckdb_timer(folder: Path) -> Iterator[Timer]:
+    def time(function: Function) -> Timing | None:
+        if not function.duckdb:
+            return None
+        query = f"EXPLAIN (ANALYZE, FORMAT JSON) SELECT {function.duckdb} FROM input"
+        try:
+            profiles = [json.loads(database.execute(query).fetchall()[0][1]) for _ in range(RUNS)]
+        except duckdb.Error as error:
+            return f"error: {error}"
+        return min(_projection_seconds(profile["operator"]) for profile in profiles)
+
     with connect(folder, threads=1) as database:
         database.execute(f"""
             CREATE TABLE input AS
@@ -47,28 +62,14 @@ def time_in_duckdb(folder: Path, functions: Sequence[Function]) -> dict[str, Tim
                 other_dt::TIMESTAMP AS other_dt, dts::TIMESTAMP[] AS dts)
             FROM {read_parquet([folder / "columns.parquet"])}
         """)
-        return {
-            function.name: _net_seconds(database, function.duckdb)
-            for function in functions
-            if function.duckdb
-        }
+        yield time
 
 
-def _net_seconds(database: duckdb.DuckDBPyConnection, expression: str) -> Timing:
-    """Less the time to scan and consume a stored column of the same values."""
-    query = f"SELECT {expression} AS result FROM input"
-    try:
-        database.execute(f"CREATE OR REPLACE TABLE results AS {query}")
-        return max(0.0, _best_seconds(database, query) - _best_seconds(database, "FROM results"))
-    except duckdb.Error as error:
-        return f"error: {error}"
-
-
-def _best_seconds(database: duckdb.DuckDBPyConnection, query: str) -> float:
-    times = []
-    for _ in range(RUNS):
-        start = time.perf_counter()
-        # Computes every value and drops it. count() could be answered from statistics.
-        database.execute(f"EXPLAIN ANALYZE {query}").fetchall()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def _projection_seconds(operators: list[dict[str, Any]]) -> float:
+    return float(
+        sum(
+            operator["timing"] * (operator["type"] == "PROJECTION")
+            + _projection_seconds(operator.get("children", []))
+            for operator in operators
+        )
+    )

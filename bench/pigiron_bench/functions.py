@@ -3,18 +3,20 @@
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 
 from .build import build_pigiron
 from .function_list import Function, listed_functions, unlisted_names
-from .function_timers import RUNS, Timing, time_in_duckdb, time_in_pigiron
+from .function_timers import RUNS, Timing, duckdb_timer, pigiron_timer
 from .generators import function_columns
 from .markdown import ABSENT, CHECK_HEADER, Report, check_cells, table
 from .options import Options
 from .targets import TARGETS, Check
 
 EXAMPLE = "time_functions"
-# A time below this is within the noise of the subtraction on DuckDB's side.
+# Below this, the clock's own cost for each batch decides.
 RESOLUTION_SECONDS = 0.0002
 
 
@@ -27,8 +29,8 @@ def time_functions(options: Options) -> Report:
     obstacle = f"under {TARGETS['function_rows']:,} rows" if too_few else ""
     header = ["function", "expression", *timings, "speed over duckdb", *CHECK_HEADER[1:]]
     blocks = [
-        f"{options.rows:,} rows in memory, one thread, best of {RUNS}. DuckDB's time leaves out "
-        "that of scanning a column of the results. "
+        f"{options.rows:,} rows in memory, one thread, best of {RUNS}. Both times leave out "
+        "that of fetching the argument columns. "
         f"In a ratio, no time counts as under {RESOLUTION_SECONDS * 1000:g} ms.",
         table(header, [_row(function, timings, obstacle) for function in functions]),
     ]
@@ -51,16 +53,20 @@ def _time_engines(options: Options, functions: Sequence[Function]) -> dict[str, 
     folder.mkdir(parents=True, exist_ok=True)
     function_columns.generate(folder, options.rows, options.seed)
 
-    timings = {}
-    if "pigiron" in options.engines:
-        pigiron = Path(options.pigiron or build_pigiron("--example", EXAMPLE))
-        print("Timing pigiron", file=sys.stderr)
-        timings["pigiron"] = time_in_pigiron(
-            pigiron.parent / "examples" / EXAMPLE, folder, functions
-        )
-    if "duckdb" in options.engines:
-        print("Timing duckdb", file=sys.stderr)
-        timings["duckdb"] = time_in_duckdb(folder, functions)
+    timers = {}
+    with ExitStack() as stack:
+        if "pigiron" in options.engines:
+            pigiron = Path(options.pigiron or build_pigiron("--example", EXAMPLE))
+            program = pigiron.parent / "examples" / EXAMPLE
+            timers["pigiron"] = stack.enter_context(pigiron_timer(program, folder))
+        if "duckdb" in options.engines:
+            timers["duckdb"] = stack.enter_context(duckdb_timer(folder))
+        print("Timing", file=sys.stderr)
+        timings: dict[str, dict[str, Timing]] = {engine: {} for engine in timers}
+        # The engines take turns, so that noise hits both alike.
+        for function, (engine, timer) in product(functions, timers.items()):
+            if (timing := timer(function)) is not None:
+                timings[engine][function.name] = timing
     if options.discard_data:
         shutil.rmtree(folder)
     return timings

@@ -1,8 +1,8 @@
-//! A relation held in memory, for tools that evaluate expressions over the same rows again and again.
+//! A relation held in memory, for timing expressions apart from reading and writing.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use arrow::array::ArrayRef;
 use pigiron_plan::{Expr, Origin, Plan, RelationId};
 use pigiron_types::Properties;
 
@@ -26,9 +26,19 @@ impl InMemory {
         Ok(InMemory { batches: pieces.collect::<Result<_>>()?, job })
     }
 
-    /// The values of expressions over the relation's columns, a batch at a time, on the caller's thread.
-    pub fn evaluate(&self, exprs: &[Expr]) -> Result<impl Iterator<Item = Result<Vec<ArrayRef>>>> {
+    /// The time that one thread takes to evaluate expressions over all rows. It leaves out fetching their
+    /// columns: as in a job, each batch has just been made and lies in the CPU's cache.
+    pub fn time(&self, exprs: &[Expr]) -> Result<Duration> {
+        let (start, used) = (Instant::now(), exprs.iter().flat_map(Expr::columns).collect::<Vec<_>>());
         let program = Program::new(exprs, &Origin::default(), &self.job)?;
-        Ok(self.batches.iter().map(move |batch| Ok(program.evaluate(batch)?.columns)))
+        let mut total = start.elapsed();
+        for mut batch in self.batches.iter().cloned() {
+            let fresh = batch.select(&used).copy(&(0..batch.rows as u32).collect::<Vec<_>>())?;
+            used.iter().zip(fresh.columns).for_each(|(at, column)| batch.columns[*at] = column);
+            let start = Instant::now();
+            std::hint::black_box(program.columns(&batch)?);
+            total += start.elapsed();
+        }
+        Ok(total)
     }
 }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, ArrowPrimitiveType, AsArray, PrimitiveArray};
 use parking_lot::Mutex;
 use pigiron_types::Type;
-use pigiron_values::{Column, Lists, Reader, Result, Settings, ValueError, Views, cast, member, zip_values};
+use pigiron_values::{
+    Column, Lists, Reader, Result, Settings, ValueError, Views, cast, map_values, member, zip_values,
+};
 
 use crate::rows::{Args, Output};
 
@@ -191,10 +193,7 @@ impl<'a> Call<'a> {
     ) -> Result<ArrayRef> {
         let array = self.array(0)?;
         let values = array.as_primitive_opt::<T>().ok_or_else(|| ValueError::expected("a number", &array))?;
-        Ok(Arc::new(PrimitiveArray::<R>::new(
-            values.values().iter().map(|&value| f(value)).collect(),
-            array.nulls().cloned(),
-        )))
+        Ok(Arc::new(PrimitiveArray::<R>::new(map_values(values.values(), f).into(), array.nulls().cloned())))
     }
 }
 

@@ -6,8 +6,8 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, LargeBinaryArray, NullBufferBuilder};
-use arrow::buffer::OffsetBuffer;
+use arrow::array::{ArrayRef, LargeBinaryArray};
+use arrow::buffer::{BooleanBuffer, OffsetBuffer};
 
 use crate::datetime::DateTime;
 use crate::{Cell, Items};
@@ -120,14 +120,13 @@ pub(crate) fn decode(bytes: &[u8]) -> Cell<'_> {
 pub struct AnyBuilder {
     data: Vec<u8>,
     offsets: Vec<i64>,
-    nulls: NullBufferBuilder,
 }
 
 impl AnyBuilder {
     pub fn new(rows: usize) -> AnyBuilder {
         let mut offsets = Vec::with_capacity(rows + 1);
         offsets.push(0);
-        AnyBuilder { data: Vec::with_capacity(rows * 9), offsets, nulls: NullBufferBuilder::new(rows) }
+        AnyBuilder { data: Vec::with_capacity(rows * 9), offsets }
     }
 
     #[inline]
@@ -141,16 +140,18 @@ impl AnyBuilder {
     }
 
     /// Writing nothing adds a null.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_with(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
-        let start = self.data.len();
         write(&mut self.data);
-        self.nulls.append(self.data.len() > start);
         self.offsets.push(self.data.len() as i64);
     }
 
-    pub fn finish(mut self) -> ArrayRef {
+    pub fn finish(self) -> ArrayRef {
+        let (starts, ends) = (&self.offsets, &self.offsets[1..]);
+        let has_nulls = starts.iter().zip(ends).fold(false, |found, (start, end)| found | (start == end));
+        let nulls =
+            has_nulls.then(|| BooleanBuffer::collect_bool(ends.len(), |row| ends[row] > starts[row]).into());
         let offsets = OffsetBuffer::new(self.offsets.into());
-        Arc::new(LargeBinaryArray::new(offsets, self.data.into(), self.nulls.finish()))
+        Arc::new(LargeBinaryArray::new(offsets, self.data.into(), nulls))
     }
 }

@@ -10,7 +10,7 @@ use pigiron_types::Comparison;
 
 use crate::column::outline;
 use crate::views::INLINE;
-use crate::{Column, Result, ValueError, Views, encode_keys};
+use crate::{Column, Result, ValueError, Views, encode_keys, vectorized};
 
 /// A fixed-width value and the integer that sorts as it does.
 pub trait Ordered: Copy {
@@ -127,12 +127,19 @@ fn ordered(op: Comparison, rows: usize, order: impl Fn(usize) -> Ordering) -> Bo
 
 #[inline(always)]
 pub(crate) fn select<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> BooleanBuffer {
-    let word = |values: &[T]| {
-        let mut flags = [false; 64];
-        flags.iter_mut().zip(values).for_each(|(flag, &value)| *flag = test(value));
-        mask_of(&flags)
-    };
-    let words: Vec<u64> = values.chunks(64).map(word).collect();
+    let mut words = vec![0; values.len().div_ceil(64)];
+    vectorized(
+        #[inline(always)]
+        || {
+            for (word, values) in words.iter_mut().zip(values.chunks(64)) {
+                let mut flags = [false; 64];
+                for (flag, &value) in flags.iter_mut().zip(values) {
+                    *flag = test(value);
+                }
+                *word = mask_of(&flags);
+            }
+        },
+    );
     BooleanBuffer::new(words.into(), 0, values.len())
 }
 

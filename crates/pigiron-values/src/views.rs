@@ -77,27 +77,36 @@ impl<'a> Views<'a> {
         if view as u32 as usize <= INLINE { view & HIGH_BITS == 0 } else { self.get(row).is_ascii() }
     }
 
-    /// The four bytes in the view settle most rows without a look at the rest.
+    /// The first eight bytes settle most rows, without a branch.
     #[inline(always)]
     pub fn starts_with(&self, row: usize, prefix: &[u8]) -> bool {
-        let known = prefix.first_chunk::<4>().is_none_or(|first| self.views[row][4..8] == *first);
-        known && self.get(row).starts_with(prefix)
+        let (rest, length) = self.rest_without_branch(row);
+        let head = rest.first_chunk().map_or(0, |head| u64::from_le_bytes(*head));
+        let wanted = prefix.iter().take(8).rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
+        let starts_alike =
+            (length >= prefix.len()) & (head & low_bytes(prefix.len().min(8)) as u64 == wanted);
+        if prefix.len() <= 8 { starts_alike } else { starts_alike && rest.starts_with(prefix) }
     }
 
     /// Whether every slot, null or not, is ASCII.
     pub fn all_ascii(&self) -> bool {
         let (mut bits, mut long_bytes) = (0, 0);
         for view in self.views.iter().map(|view| u128::from_le_bytes(*view)) {
-            let length = view as u32 as usize;
-            bits |= if length <= INLINE { view } else { 0 };
-            long_bytes += if length <= INLINE { 0 } else { length };
+            let (length, is_long) = (view as u32 as usize, view as u32 as usize > INLINE);
+            bits |= std::hint::select_unpredictable(is_long, 0, view);
+            long_bytes += std::hint::select_unpredictable(is_long, length, 0);
         }
         if bits & HIGH_BITS != 0 || long_bytes == 0 {
             return bits & HIGH_BITS == 0;
         }
         // Sweeping whole buffers is some eight times faster per byte than visiting each value.
         let sweep = self.buffers.iter().map(Buffer::len).sum::<usize>() <= long_bytes * 8;
-        let ascii = |block: &[u8]| block.iter().fold(0, |bits, byte| bits | byte) < 0x80;
+        let ascii = |block: &[u8]| {
+            crate::vectorized(
+                #[inline(always)]
+                || block.iter().fold(0, |bits, byte| bits | byte) < 0x80,
+            )
+        };
         sweep && self.buffers.iter().all(|buffer| buffer.chunks(4096).all(ascii))
             || (0..self.views.len()).all(|row| self.is_ascii(row))
     }
@@ -129,9 +138,9 @@ pub type BytesBuilder<'a> = ViewBuilder<'a, BinaryViewType>;
 
 /// Builds a view array whose values may be parts of another's, without copying those.
 pub struct ViewBuilder<'a, T> {
-    source: Views<'a>,
-    shares: bool,
-    views: Vec<u128>,
+    pub(crate) source: Views<'a>,
+    pub(crate) shares: bool,
+    pub(crate) views: Vec<u128>,
     /// Listed rather than marked, so that other values cost nothing.
     null_rows: Vec<usize>,
     /// Numbered after the source's buffers.
@@ -194,10 +203,12 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
         self.parts_of(row).push(part);
     }
 
-    /// Adds a part of the source's value at `row` without sharing its memory.
+    /// Adds a value without sharing the source's memory. It is quickest for the source's own value at `row`.
     #[inline(always)]
-    pub fn push_copy(&mut self, row: usize, part: &T::Native) {
-        if AsRef::<[u8]>::as_ref(part).len() <= INLINE { self.push_part(row, part) } else { self.push(part) }
+    pub fn push_copy(&mut self, row: usize, value: &T::Native) {
+        let (view, own) = (self.source.view(row), self.source.get(row));
+        let is_in_view = own.len() <= INLINE && std::ptr::eq(own, AsRef::<[u8]>::as_ref(value));
+        if is_in_view { self.views.push(view) } else { self.push(value) }
     }
 
     /// For adding many parts of the source's value at `row`.
@@ -210,15 +221,25 @@ impl<'a, T: ByteViewType> ViewBuilder<'a, T> {
     pub fn set_ascii_case(&mut self, upper: bool) {
         assert!(!self.shares, "a shared value's prefix must stay that of its source");
         let first = if upper { b'a' } else { b'A' };
-        let flip = |byte: u8| u8::from(byte.wrapping_sub(first) < 26) << 5;
-        self.full
-            .iter_mut()
-            .chain([&mut self.block])
-            .for_each(|block| block.iter_mut().for_each(|byte| *byte ^= flip(*byte)));
-        for view in &mut self.views {
-            let text = low_bytes(if *view as u32 as usize <= INLINE { INLINE } else { 4 }) << 32;
-            *view ^= u128::from_le_bytes(view.to_le_bytes().map(flip)) & text;
-        }
+        let flip = move |byte: u8| u8::from(byte.wrapping_sub(first) < 26) << 5;
+        crate::vectorized(
+            #[inline(always)]
+            move || {
+                for block in self.full.iter_mut().chain([&mut self.block]) {
+                    for byte in block {
+                        *byte ^= flip(*byte);
+                    }
+                }
+                for view in &mut self.views {
+                    let held = std::hint::select_unpredictable(*view as u32 as usize <= INLINE, INLINE, 4);
+                    let (mut bytes, text) = (view.to_le_bytes(), (low_bytes(held) << 32).to_le_bytes());
+                    for at in 0..16 {
+                        bytes[at] ^= flip(bytes[at]) & text[at];
+                    }
+                    *view = u128::from_le_bytes(bytes);
+                }
+            },
+        );
     }
 
     #[inline(always)]

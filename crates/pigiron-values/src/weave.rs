@@ -1,8 +1,11 @@
 //! One array from the rows of several, with loops of its own for the common types.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, ArrowPrimitiveType, AsArray, GenericByteViewArray, PrimitiveArray};
+use arrow::array::{
+    Array, ArrayRef, ArrowPrimitiveType, AsArray, BooleanArray, GenericByteViewArray, PrimitiveArray,
+};
 use arrow::buffer::NullBuffer;
 use arrow::compute::interleave;
 use arrow::datatypes::{
@@ -23,6 +26,7 @@ pub fn weave(
 ) -> Result<ArrayRef> {
     let grid = Grid { rows, width, place };
     match sources.first().ok_or_else(|| ValueError::new("there are no values to choose from"))?.data_type() {
+        DataType::Boolean => Ok(grid.booleans(sources)),
         DataType::Int32 => Ok(grid.primitives::<Int32Type>(sources)),
         DataType::Int64 => Ok(grid.primitives::<Int64Type>(sources)),
         DataType::Float64 => Ok(grid.primitives::<Float64Type>(sources)),
@@ -41,6 +45,12 @@ struct Grid<P> {
 impl<P: Fn(usize, usize) -> (usize, usize)> Grid<P> {
     #[inline(always)]
     fn collect<T: Copy + Default>(&self, value: impl Fn(usize, usize) -> T) -> Vec<T> {
+        if self.width == 1 {
+            return (0..self.rows)
+                .map(|row| (self.place)(row, 0))
+                .map(|(source, row)| value(source, row))
+                .collect();
+        }
         let mut values = vec![T::default(); self.rows * self.width];
         for position in 0..self.width {
             for (row, slots) in values.chunks_exact_mut(self.width).enumerate() {
@@ -59,6 +69,12 @@ impl<P: Fn(usize, usize) -> (usize, usize)> Grid<P> {
         Some(crate::compare::select(&valid, |valid| valid).into())
     }
 
+    fn booleans(&self, sources: &[&dyn Array]) -> ArrayRef {
+        let values: Vec<_> = sources.iter().map(|source| source.as_boolean().values()).collect();
+        let values = self.collect(|source, row| values[source].value(row));
+        Arc::new(BooleanArray::new(crate::compare::select(&values, |value| value), self.nulls(sources)))
+    }
+
     fn primitives<T: ArrowPrimitiveType>(&self, sources: &[&dyn Array]) -> ArrayRef {
         let values: Vec<&[T::Native]> =
             sources.iter().map(|source| &source.as_primitive::<T>().values()[..]).collect();
@@ -70,15 +86,18 @@ impl<P: Fn(usize, usize) -> (usize, usize)> Grid<P> {
 
     #[allow(unsafe_code)]
     fn views<T: ByteViewType>(&self, sources: &[&dyn Array]) -> ArrayRef {
-        let (mut buffers, mut shifted) = (Vec::new(), Vec::<(&[u128], u128)>::new());
+        let (mut buffers, mut shifted) = (Vec::new(), Vec::<Cow<[u128]>>::new());
         for source in sources.iter().map(|source| source.as_byte_view::<T>()) {
-            shifted.push((source.views(), (buffers.len() as u128) << 64));
+            let (mut views, shift) = (Cow::Borrowed(&source.views()[..]), (buffers.len() as u128) << 64);
+            if shift > 0 && !source.data_buffers().is_empty() {
+                let long = views.to_mut().iter_mut().filter(|view| **view as u32 as usize > INLINE);
+                long.for_each(|view| *view += shift);
+            }
+            shifted.push(views);
             buffers.extend_from_slice(source.data_buffers());
         }
-        let views = self.collect(|source, row| {
-            let (views, shift) = shifted[source];
-            views[row] + if views[row] as u32 as usize > INLINE { shift } else { 0 }
-        });
+        let shifted: Vec<&[u128]> = shifted.iter().map(AsRef::as_ref).collect();
+        let views = self.collect(|source, row| shifted[source][row]);
         // SAFETY: each view is a source's, with its buffer renumbered to where that buffer now is.
         // Checking the text again would cost several times the weaving.
         Arc::new(unsafe {

@@ -4,9 +4,9 @@
 //! `name<TAB>expression` of its input it prints `name<TAB>seconds` or `name<TAB>error: ...`.
 
 use std::error::Error;
-use std::hint::black_box;
+
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pigiron_engine::InMemory;
 use pigiron_plan::{Load, Op, Planner, RelationId, Resolver, Step};
@@ -17,7 +17,7 @@ use pigiron_types::{Argument, BindError, Binding, Content, FunctionRef, Properti
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const RUNS: usize = 3;
+const RUNS: usize = 5;
 
 type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
 
@@ -46,11 +46,7 @@ fn time(text: &str, table: &InMemory, planner: &mut Planner, folder: &mut Folder
     };
     let mut best = Duration::MAX;
     for _ in 0..RUNS {
-        let start = Instant::now();
-        for columns in table.evaluate(exprs)? {
-            black_box(columns?);
-        }
-        best = best.min(start.elapsed());
+        best = best.min(table.time(exprs)?);
     }
     Ok(best)
 }

@@ -61,7 +61,7 @@ pub fn chain(frame: &Frame, parts: &[usize], decisive: bool) -> Result<BooleanAr
 /// `args` is condition, value, condition, value, ..., otherwise.
 pub fn choose(frame: &Frame, args: &[usize], ty: &Type) -> Result<ArrayRef> {
     let mut sources = vec![new_null_array(&pigiron_values::arrow_type(ty), 1)];
-    let mut picks = vec![(0, 0); frame.rows];
+    let (mut picks, mut picked) = (vec![[0u32; 2]; frame.rows], 0);
     let mut open = BooleanBuffer::new_set(frame.rows);
     for arm in args.chunks(2) {
         let (taken, value) = match *arm {
@@ -78,15 +78,23 @@ pub fn choose(frame: &Frame, args: &[usize], ty: &Type) -> Result<ArrayRef> {
             _ => {}
         }
         let (array, spread) = frame.guarded(value, &taken)?;
-        for (nth, row) in taken.set_indices().enumerate() {
-            picks[row] = match spread {
-                Spread::Constant => (sources.len(), 0),
-                Spread::AllRows => (sources.len(), row),
-                Spread::ReachedRows => (sources.len(), nth),
-            };
+        let source = sources.len() as u32;
+        match spread {
+            Spread::Constant => taken.set_indices().for_each(|row| picks[row] = [source, 0]),
+            Spread::AllRows => taken.set_indices().for_each(|row| picks[row] = [source, row as u32]),
+            Spread::ReachedRows => {
+                taken.set_indices().zip(0..).for_each(|(row, nth)| picks[row] = [source, nth])
+            }
         }
+        picked += taken.count_set_bits();
         sources.push(array);
     }
+    // Without the null among the sources, the result needs no record of nulls.
+    if picked == frame.rows {
+        sources[0] = sources[0].slice(0, 0);
+    }
     let sources: Vec<&dyn Array> = sources.iter().map(AsRef::as_ref).collect();
-    Ok(arrow::compute::interleave(&sources, &picks)?)
+    Ok(pigiron_values::weave(&sources, frame.rows, 1, |row, _| {
+        (picks[row][0] as usize, picks[row][1] as usize)
+    })?)
 }

@@ -14,7 +14,7 @@ use arrow::array::{ArrayRef, BooleanArray, UInt32Array};
 use foldhash::HashMap;
 use pigiron_functions::{Kernel, KernelArg};
 use pigiron_plan::{Expr, ExprOp, Origin};
-use pigiron_types::{Content, Shape, Type};
+use pigiron_types::{Content, Literal, Shape, Type};
 use pigiron_values::{Column, Matcher, Settings, Value};
 
 pub use self::bags::Bags;
@@ -90,6 +90,12 @@ impl Program {
         self.results(&Frame::whole(self, batch))
     }
 
+    /// As [`Program::evaluate`], but a constant stays one value.
+    pub fn columns(&self, batch: &Batch) -> Result<Vec<Column>> {
+        let frame = Frame::whole(self, batch);
+        self.results.iter().map(|node| frame.column(*node)).collect::<Result<_>>().at(&self.origin)
+    }
+
     /// For some rows only. Columns that no expression uses are not copied.
     pub fn evaluate_rows(&self, batch: &Batch, rows: UInt32Array) -> Result<Batch> {
         self.results(&Frame::whole(self, batch).narrow(rows))
@@ -124,6 +130,14 @@ impl Program {
         known: &mut HashMap<(&'a ExprOp, Vec<usize>, &'a Type, Use), usize>,
         job: &Job,
     ) -> Result<usize> {
+        // Pig takes a condition as a value only when it is written `(c ? true : false)`.
+        if let (ExprOp::If, [condition, yes, no]) = (&expr.op, &expr.args[..])
+            && [&yes.op, &no.op]
+                == [true, false].map(|value| ExprOp::Literal(Literal::Boolean(value))).each_ref()
+            && expr.ty == Type::Boolean
+        {
+            return self.compile(condition, Use::Whole, known, job);
+        }
         let args = expr
             .args
             .iter()

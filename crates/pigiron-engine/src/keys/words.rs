@@ -15,7 +15,7 @@ const NULL_TEXT: u64 = 0xFE << 56;
 const LONG_TEXT: u64 = 0xFF << 56;
 
 /// Tests use a weak hash, so that different texts really do collide.
-const HASH_BITS: u64 = if cfg!(test) { 0xFFF } else { u64::MAX };
+const HASH_BITS: u64 = if cfg!(test) { 0xF_FFFF } else { u64::MAX };
 
 /// The words that each lane takes. All keys of one table have one layout.
 #[derive(Default)]

@@ -3,6 +3,7 @@
 //! Scripts name part files, so their names and number follow the script as written, never the thread count
 //! or the method that was chosen for a join.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -110,7 +111,7 @@ impl Output {
 }
 
 impl Lowering {
-    pub(super) async fn deliver(&self, flow: Flow, output: Output) -> Result<Delivered> {
+    pub(super) async fn deliver(&self, mut flow: Flow, output: Output) -> Result<Delivered> {
         let Destination::Files { storer, folder, phase } = output.destination else {
             return Ok(Delivered::Rows(
                 self.collect(flow, Enough::Never).await.at(&output.origin)?.partitions.concat(),
@@ -123,6 +124,13 @@ impl Lowering {
                 _ => false,
             });
         let sink = Arc::new(Write::new(storer, &folder, phase.parts(&flow, any_order), &self.job));
+        // Partitions of the same shared rows run together, however far apart they lie in a file. What the later
+        // ones wrote would wait for its turn outside the budget.
+        let mut stems = HashSet::new();
+        let is_interleaved = flow.lanes.iter().filter_map(|lane| lane.stem).any(|stem| !stems.insert(stem));
+        if is_interleaved && flow.bytes > self.job.config.memory / 8 {
+            flow = self.collect(flow, Enough::Never).await.at(&output.origin)?.into_flow();
+        }
         self.run_stage(flow, sink.clone(), false)
             .await
             .and_then(|()| sink.finish())

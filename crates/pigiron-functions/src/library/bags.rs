@@ -3,7 +3,9 @@
 use std::collections::hash_map::Entry;
 
 use arrow::array::{Array, ArrayRef, AsArray};
+use arrow::datatypes::{ArrowPrimitiveType, DataType, Float64Type, Int32Type, Int64Type};
 use pigiron_types::{BindError, Content, Field, Shape, Type};
+use pigiron_values::Ordered;
 use pigiron_values::{Keys, Lists, Reader, Result, ValueError, encode_keys, member, or_empty, pick, print};
 
 use super::constructors::{in_tuples, select};
@@ -161,11 +163,37 @@ fn extremal(call: &Call<'_>) -> Result<ArrayRef> {
     let least = ["min", "desc", "-", "small", "least"].iter().any(|word| order.starts_with(word));
     let bags = call.lists(0)?;
     let values = member(&bags.items, index)?;
-    let keys = encode_keys(std::slice::from_ref(&values), &[!least])?;
-    let best = bags
-        .ranges()
-        .map(|tuples| tuples.filter(|&tuple| values.is_valid(tuple)).min_by_key(|&tuple| keys.get(tuple)));
-    pick(&bags.items, best)
+    let flip = if least { 0 } else { -1 };
+    match values.data_type() {
+        DataType::Int32 => least_by(&bags, &values, rank::<Int32Type>(&values, flip)),
+        DataType::Int64 => least_by(&bags, &values, rank::<Int64Type>(&values, flip)),
+        DataType::Float64 => least_by(&bags, &values, rank::<Float64Type>(&values, flip)),
+        _ => {
+            let keys = encode_keys(std::slice::from_ref(&values), &[!least])?;
+            least_by(&bags, &values, |tuple| keys.get(tuple))
+        }
+    }
+}
+
+/// With all bits of `flip` set, the order is reversed.
+fn rank<T: ArrowPrimitiveType<Native: Ordered<Rank: Into<i64>>>>(
+    values: &ArrayRef,
+    flip: i64,
+) -> impl Fn(usize) -> i64 {
+    let values = &values.as_primitive::<T>().values()[..];
+    move |at| values[at].rank().into() ^ flip
+}
+
+/// Each bag's first tuple with the least key, among those whose value is not null.
+fn least_by<K: Ord + Copy>(bags: &Lists, values: &ArrayRef, key: impl Fn(usize) -> K) -> Result<ArrayRef> {
+    let nulls = values.nulls();
+    let least = |tuples: std::ops::Range<usize>| {
+        let keyed = tuples
+            .filter(|&tuple| nulls.is_none_or(|nulls| nulls.is_valid(tuple)))
+            .map(|tuple| (key(tuple), tuple));
+        Some(keyed.reduce(|best, next| std::hint::select_unpredictable(next.0 < best.0, next, best))?.1)
+    };
+    pick(&bags.items, bags.ranges().map(least))
 }
 
 fn bag_to_string(call: &Call<'_>) -> Result<ArrayRef> {

@@ -4,10 +4,10 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, GenericStringArray, OffsetSizeTrait};
-use arrow::datatypes::{Float32Type, Float64Type, Int32Type, Int64Type};
+use arrow::datatypes::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
 use pigiron_values::big::RoundingMode;
 use pigiron_values::digits::Digits;
-use pigiron_values::{Result, ValueError};
+use pigiron_values::{Result, ValueError, vectorized};
 
 use crate::call::Call;
 use crate::catalog::{Catalog, Function};
@@ -15,7 +15,7 @@ use crate::catalog::{Catalog, Function};
 pub(super) fn declare(catalog: &mut Catalog) {
     declare_rounding(catalog);
     catalog.add("SQRT .math.SQRT", "The square root.").example("SQRT(16)", "4.0").of_double(f64::sqrt);
-    catalog.add("CBRT .math.CBRT", "The cube root.").example("CBRT(-8)", "-2.0").of_double(f64::cbrt);
+    catalog.add("CBRT .math.CBRT", "The cube root.").example("CBRT(-8)", "-2.0").of_double(cube_root);
     catalog.add("EXP .math.EXP", "e to this power.").example("EXP(0)", "1.0").of_double(f64::exp);
     catalog.add(".math.EXPM1", "e to this power, less 1.").example("EXPM1(0)", "0.0").of_double(f64::exp_m1);
     catalog.add("LOG .math.LOG", "The natural logarithm.").example("LOG(0)", "-Infinity").of_double(f64::ln);
@@ -81,11 +81,8 @@ fn declare_rounding(catalog: &mut Catalog) {
         .form("float -> float", |call| call.unary::<Float32Type, Float32Type>(f32::abs))
         .form("biginteger -> biginteger", without_sign::<i64>)
         .form("bigdecimal -> bigdecimal", without_sign::<i32>);
-    catalog
-        .add("CEIL .math.CEIL", "Rounded up.")
-        .example("CEIL(1.2)", "2.0")
-        .of_double(|value| -floor(-value));
-    catalog.add("FLOOR .math.FLOOR", "Rounded down.").example("FLOOR(-1.2)", "-2.0").of_double(floor);
+    catalog.add("CEIL .math.CEIL", "Rounded up.").example("CEIL(1.2)", "2.0").of_double(f64::ceil);
+    catalog.add("FLOOR .math.FLOOR", "Rounded down.").example("FLOOR(-1.2)", "-2.0").of_double(f64::floor);
     catalog.add(".math.RINT", "Rounded half to even.").example("RINT(2.5)", "2.0").of_double(nearest_even);
     catalog
         .add(
@@ -93,9 +90,13 @@ fn declare_rounding(catalog: &mut Catalog) {
             "Rounded half toward positive infinity. NaN gives 0. An int or long goes through float.",
         )
         .example("ROUND(-2.5)", "-2")
-        .form("double -> long", |call| call.unary::<Float64Type, Int64Type>(|value| half_up(value) as i64))
-        .form("float -> int", |call| {
-            call.unary::<Float32Type, Int32Type>(|value| half_up(value.into()) as i32)
+        .form("double -> long", |call| match all_below::<Float64Type>(call, SMALL)? {
+            true => call.unary::<Float64Type, Int64Type>(small_whole),
+            false => call.unary::<Float64Type, Int64Type>(|value| half_up(value) as i64),
+        })
+        .form("float -> int", |call| match all_below::<Float32Type>(call, i32::MAX.into())? {
+            true => call.unary::<Float32Type, Int32Type>(|value| small_whole(value.into()) as i32),
+            false => call.unary::<Float32Type, Int32Type>(|value| half_up(value.into()) as i32),
         });
     catalog
         .add(
@@ -141,15 +142,44 @@ fn nearest_even(value: f64) -> f64 {
 }
 
 #[inline(always)]
-fn floor(value: f64) -> f64 {
-    let nearest = nearest_even(value);
-    if nearest > value { nearest - 1.0 } else { nearest }
-}
-
-#[inline(always)]
 fn half_up(value: f64) -> f64 {
     let nearest = nearest_even(value);
     if value - nearest == 0.5 { nearest + 1.0 } else { nearest }
+}
+
+const SMALL: f64 = (1u64 << 50) as f64;
+
+/// Rounds a number below [`SMALL`]. Adding the shift leaves it in the low bits; a cast would not vectorize.
+#[inline(always)]
+fn small_whole(value: f64) -> i64 {
+    const SHIFT: f64 = 6.0 * SMALL;
+    let nearest = value + SHIFT;
+    nearest.to_bits() as i64 - SHIFT.to_bits() as i64 + i64::from(value - (nearest - SHIFT) == 0.5)
+}
+
+fn all_below<T: ArrowPrimitiveType<Native: Into<f64>>>(call: &Call<'_>, limit: f64) -> Result<bool> {
+    let numbers = call.array(0)?;
+    let values = numbers.as_primitive::<T>().values();
+    Ok(vectorized(
+        #[inline(always)]
+        || values.iter().fold(true, |all, value| all & ((*value).into().abs() < limit)),
+    ))
+}
+
+/// Kahan's method, which Java uses too, so that the last digit agrees.
+#[inline(always)]
+fn cube_root(value: f64) -> f64 {
+    let is_tiny = value.abs() < f64::MIN_POSITIVE;
+    let size = value.abs() * if is_tiny { (1u64 << 54) as f64 } else { 1.0 };
+    // A third of the exponent is right to 5 bits, a rational correction to 23, and Halley's step to all.
+    let rough = f64::from_bits(u64::from((size.to_bits() >> 32) as u32 / 3 + 715_094_163) << 32);
+    let excess = 19.0 / 35.0 + rough * rough / size * rough;
+    let better = rough * (5.0 / 14.0 + 45.0 / 28.0 / (excess + 99.0 / 70.0 - 864.0 / 1225.0 / excess));
+    let above = f64::from_bits(((better.to_bits() >> 32) + 1) << 32);
+    let below = size / (above * above);
+    let root = above + above * ((below - above) / (above + above + below));
+    let root = root * if is_tiny { 1.0 / f64::from(1 << 18) } else { 1.0 };
+    if value == 0.0 || !value.is_finite() { value } else { root.copysign(value) }
 }
 
 /// Unlike C, Java gives NaN for 1 to a power that is not finite.
@@ -191,7 +221,8 @@ mod tests {
         for _ in 0..20_000 {
             let value =
                 random.i64(-99_999..99_999) as f64 / [1.0, 2.0, 1e3, 7.0, 1e-9, 1e9][random.usize(..6)];
-            assert_eq!(floor(value).to_bits(), value.floor().to_bits());
+            assert_eq!(small_whole(value), (value + 0.5).floor() as i64, "{value}");
+            assert!((cube_root(value) - value.cbrt()).abs() <= value.cbrt().abs() * f64::EPSILON, "{value}");
             assert_eq!(nearest_even(value).to_bits(), value.round_ties_even().to_bits());
             let places = random.i32(0..5);
             let quick = round_to(value, places, 6, &mut digits).unwrap();

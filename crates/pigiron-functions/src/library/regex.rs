@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use arrow::array::ArrayRef;
+use arrow::array::{Array, ArrayRef, AsArray};
 use pigiron_types::{Content, Field, Shape, Type};
 use pigiron_values::regex::{Regex, Searcher};
 use pigiron_values::{
-    Column, Lists, ListsBuilder, Result, TextBuilder, ValueError, Views, mask_of, member, pick, weave,
+    Column, Delimiters, Lists, ListsBuilder, Result, TextBuilder, ValueError, Views, mask_of, member, pick,
+    vectorized, weave,
 };
 
 use super::constructors::in_tuples;
@@ -183,15 +184,16 @@ fn search(call: &Call<'_>) -> Result<ArrayRef> {
 
 fn split(call: &Call<'_>) -> Result<Lists> {
     let limits = i32::readers(&call.args[2..])?;
+    if let ([(_, Some(pattern))], true) = (&call.runs(1)?[..], call.arg(2)?.is_constant())
+        && let Some(limit @ ..=0) = <i32 as Args>::get(&limits, 0)
+        && let Some(byte) = call.compiled(pattern, Regex::new).get().ok().and_then(Regex::single_byte)
+        && let Some(delimiter) = Delimiters::new(&[byte])
+    {
+        return split_at(call, delimiter, (limit == 0).then_some(byte.into()));
+    }
     parts(call, false, BadRegex::GivesNull, |row, text, searcher, found| {
         let Some(limit) = <i32 as Args>::get(&limits, row) else { return Ok(false) };
-        let (mut start, mut next) = (0, None);
-        match searcher.regex().single_byte().filter(|_| limit <= 0) {
-            Some(delimiter) => positions(text.as_bytes(), delimiter, |at| {
-                found.push(Some(std::mem::replace(&mut start, at + 1)..at))
-            }),
-            None => next = searcher.find(text, 0, 0)?,
-        }
+        let (mut start, mut next) = (0, searcher.find(text, 0, 0)?);
         while let Some(delimiter) = next.filter(|_| limit <= 0 || found.len() + 1 < limit as usize) {
             if delimiter.end > 0 {
                 found.push(Some(start..delimiter.start));
@@ -206,6 +208,27 @@ fn split(call: &Call<'_>) -> Result<Lists> {
         {}
         Ok(true)
     })
+}
+
+/// The usual split, at one character. Empty parts at the end are dropped if they end with `trimmed`.
+fn split_at(call: &Call<'_>, delimiter: Delimiters, trimmed: Option<char>) -> Result<Lists> {
+    let texts = call.array(0)?;
+    let mut parts = TextBuilder::sharing(Views::of(&texts)?, 4 * call.rows);
+    let (mut lists, texts) = (ListsBuilder::new(call.rows), texts.as_string_view());
+    vectorized(
+        #[inline(always)]
+        || {
+            for row in 0..call.rows {
+                let whole = texts.value(row);
+                let text = trimmed.map_or(whole, |trimmed| whole.trim_end_matches(trimmed));
+                if texts.is_valid(row) && (whole.is_empty() || !text.is_empty()) {
+                    parts.push_split(row, text, delimiter, true);
+                }
+                lists.end(parts.count(), texts.is_valid(row));
+            }
+        },
+    );
+    Ok(lists.finish(parts.finish()))
 }
 
 /// Reports where a byte occurs, with no branch for the bytes between.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Int32Array, Int64Array};
-use arrow::datatypes::{DataType, Int64Type};
-use pigiron_values::{Cell, Reader, Result, Views, utf16_length};
+use arrow::array::{Array, ArrayRef, AsArray, Int32Array, Int64Array};
+use arrow::datatypes::DataType;
+use pigiron_types::Comparison;
+use pigiron_values::{Cell, Column, Reader, Result, Views, compare, utf16_length};
 
 use crate::call::Call;
 use crate::catalog::Catalog;
@@ -31,7 +32,11 @@ pub(super) fn declare(catalog: &mut Catalog) {
 }
 
 fn is_empty(call: &Call<'_>) -> Result<ArrayRef> {
-    Ok(Arc::new(BooleanArray::from_unary(size(call)?.as_primitive::<Int64Type>(), |size| size == 0)))
+    compare(
+        Comparison::Equal,
+        &Column::Array(size(call)?),
+        &Column::Constant(Arc::new(Int64Array::from(vec![0]))),
+    )
 }
 
 pub(super) fn size(call: &Call<'_>) -> Result<ArrayRef> {
@@ -40,6 +45,7 @@ pub(super) fn size(call: &Call<'_>) -> Result<ArrayRef> {
         DataType::LargeList(_) => {
             array.as_list::<i64>().offsets().lengths().map(|length| length as i64).collect()
         }
+        DataType::Map(..) => array.as_map().offsets().lengths().map(|length| length as i64).collect(),
         DataType::Utf8View | DataType::BinaryView => {
             let views = Views::of(&array)?;
             match array.data_type() == &DataType::BinaryView || views.all_ascii() {

@@ -41,6 +41,9 @@ fn declare_case(catalog: &mut Catalog) {
         .add("EqualsIgnoreCase", "Whether two texts are equal but for case, character by character.")
         .example("EqualsIgnoreCase('Été', 'éTÉ')", "true")
         .form("chararray, chararray -> boolean", |call| {
+            if Views::of(call.arg(0)?.array())?.all_ascii() && Views::of(call.arg(1)?.array())?.all_ascii() {
+                return call.map::<(&[u8], &[u8]), _>(|(a, b)| a.eq_ignore_ascii_case(b));
+            }
             call.map::<(&str, &str), _>(|(a, b)| {
                 let fold = |character| lower(upper(character));
                 a.eq_ignore_ascii_case(b)
@@ -141,9 +144,12 @@ fn declare_searches(catalog: &mut Catalog) {
         .form("chararray, prefix: chararray -> boolean", |call| {
             let (texts, prefixes) = (call.array(0)?, call.arg(1)?);
             let (texts, mask, prefixes) = (Views::of(&texts)?, prefixes.mask(), Views::of(prefixes.array())?);
-            let starts = BooleanBuffer::collect_bool(call.rows, |row| {
-                texts.starts_with(row, prefixes.get(row & mask))
-            });
+            let starts = match (mask, prefixes.get(0)) {
+                (0, only) => BooleanBuffer::collect_bool(call.rows, |row| texts.starts_with(row, only)),
+                _ => BooleanBuffer::collect_bool(call.rows, |row| {
+                    texts.get(row).starts_with(prefixes.get(row))
+                }),
+            };
             Ok(Arc::new(BooleanArray::new(starts, Column::nulls_of(call.args, call.rows))))
         });
     catalog
@@ -232,11 +238,11 @@ fn concat(call: &Call<'_>) -> Result<Writer> {
 fn recase(call: &Call<'_>, upper: bool) -> Result<ArrayRef> {
     let texts = call.array(0)?;
     let (views, texts) = (Views::of(&texts)?, texts.as_string_view());
-    let mut out = TextBuilder::sharing(views, call.rows);
+    let (mut out, all_ascii) = (TextBuilder::sharing(views, call.rows), views.all_ascii());
     for row in 0..call.rows {
         match texts.value(row) {
             _ if texts.is_null(row) => out.push_null(),
-            text if !views.is_ascii(row) => {
+            text if !all_ascii && !views.is_ascii(row) => {
                 out.push(&if upper { text.to_uppercase() } else { text.to_lowercase() })
             }
             text => out.push_copy(row, text),

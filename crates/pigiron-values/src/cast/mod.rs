@@ -67,7 +67,7 @@ pub fn cast(array: &ArrayRef, to: &Type, settings: &Settings) -> Result<Converte
                 any.push_with(|out| {
                     if nulls.is_none_or(|nulls| nulls.is_valid(row)) {
                         out.push(tag);
-                        views.append_to::<48>(row, out);
+                        views.append_to::<32>(row, out);
                     }
                 });
             }

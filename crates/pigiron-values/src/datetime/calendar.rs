@@ -78,17 +78,16 @@ impl Date {
     }
 
     /// Keeps the day of the month where the new month has it, and else takes the last.
+    #[inline]
     pub fn plus_months(self, months: i64) -> Option<Date> {
         let months = (self.year * 12 + self.month - 1).checked_add(months)?;
         let (year, month) = (months.div_euclid(12), months.rem_euclid(12) + 1);
-        Date::new(year, month, self.day.min(days_in_month(year, month)))
+        (year.abs() <= MAX_YEAR).then(|| Date { year, month, day: self.day.min(days_in_month(year, month)) })
     }
 }
 
 #[inline]
 pub fn days_in_month(year: i64, month: i64) -> i64 {
-    match month {
-        2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
-        _ => 30 + ((month ^ (month >> 3)) & 1),
-    }
+    let is_leap = year & if year % 100 == 0 { 15 } else { 3 } == 0;
+    std::hint::select_unpredictable(month == 2, 28 + i64::from(is_leap), 30 + ((month ^ (month >> 3)) & 1))
 }
