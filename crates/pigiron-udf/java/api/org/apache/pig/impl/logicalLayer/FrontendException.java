@@ -1,0 +1,55 @@
+package org.apache.pig.impl.logicalLayer;
+
+import org.apache.pig.PigException;
+
+/** A failure while a script is planned. */
+public class FrontendException extends PigException {
+    private static final long serialVersionUID = 1;
+
+    public FrontendException() {}
+
+    public FrontendException(String message) {
+        super(message);
+    }
+
+    public FrontendException(Throwable cause) {
+        super(cause);
+    }
+
+    public FrontendException(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    public FrontendException(String message, int code) {
+        super(message, code);
+    }
+
+    public FrontendException(String message, int code, Throwable cause) {
+        super(message, code, cause);
+    }
+
+    public FrontendException(String message, int code, byte source) {
+        super(message, code, source);
+    }
+
+    public FrontendException(String message, int code, byte source, Throwable cause) {
+        super(message, code, source, cause);
+    }
+
+    public FrontendException(String message, int code, boolean retriable) {
+        super(message, code, retriable);
+    }
+
+    public FrontendException(String message, int code, byte source, boolean retriable) {
+        super(message, code, source, retriable);
+    }
+
+    public FrontendException(String message, int code, byte source, boolean retriable, String details) {
+        super(message, code, source, retriable, details);
+    }
+
+    public FrontendException(String message, int code, byte source, boolean retriable, String details,
+            Throwable cause) {
+        super(message, code, source, retriable, details, cause);
+    }
+}
