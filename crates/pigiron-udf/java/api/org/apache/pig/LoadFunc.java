@@ -49,14 +49,16 @@ public abstract class LoadFunc {
         return getAbsolutePath(location, workingFolder);
     }
 
-    /** Anchors each relative path of a list; absolute paths and anything with a scheme stay as they are. */
+    /** Anchors each relative path of a list; absolute paths and anything with a scheme are kept. */
     public static String getAbsolutePath(String location, Path workingFolder) throws FrontendException {
         StringJoiner anchored = new StringJoiner(",");
         for (String item : getPathStrings(location)) {
             String path = item.trim();
             if (path.isEmpty()) throw new FrontendException("'" + location + "' lists an empty path");
             boolean absolute = path.matches("(?s)/.*|[A-Za-z][\\w+.-]*:.*");
-            anchored.add(absolute ? path : new Path(workingFolder, new Path(null, null, path)).toString());
+            if (!absolute) path = new Path(workingFolder, new Path(null, null, path)).toString();
+            // Loaders that open files themselves cut off "file://".
+            anchored.add(path.replaceFirst("^file:/(?!/)", "file:///"));
         }
         return anchored.toString();
     }

@@ -45,8 +45,8 @@ public class Path implements Comparable<Path> {
     public Path(Path parent, Path child) {
         boolean standsAlone = child.uri.getScheme() != null || child.uri.getAuthority() != null;
         URI origin = standsAlone ? child.uri : parent.uri;
-        String folder = child.isAbsolute() || parent.path().isEmpty() && parent.uri.getScheme() == null
-                ? "" : parent.path() + "/";
+        boolean parentIsDot = parent.uri.toString().isEmpty();
+        String folder = standsAlone || child.isAbsolute() || parentIsDot ? "" : parent.path() + "/";
         uri = assemble(origin.getScheme(), origin.getAuthority(), folder + child.path());
     }
 
@@ -55,7 +55,7 @@ public class Path implements Comparable<Path> {
         // Without the dot, a colon in the first name would be read as the end of a scheme.
         if (scheme == null && tidy.matches("(?s)[^/]*:.*")) tidy = "./" + tidy;
         try {
-            return new URI(scheme, "".equals(authority) ? null : authority, tidy, null, null).normalize();
+            return new URI(scheme, authority, tidy, null, null).normalize();
         } catch (URISyntaxException e) {
             throw new IllegalArgumentException("not a valid path: " + e.getMessage(), e);
         }

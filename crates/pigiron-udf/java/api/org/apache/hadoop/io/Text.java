@@ -73,6 +73,12 @@ public class Text extends BinaryComparable implements WritableComparable<BinaryC
         length = 0;
     }
 
+    /** The code point that starts at the byte offset, or -1 outside the text. */
+    public int charAt(int offset) {
+        if (offset < 0 || offset >= length) return -1;
+        return new String(bytes, offset, Math.min(4, length - offset), StandardCharsets.UTF_8).codePointAt(0);
+    }
+
     public int find(String wanted) {
         return find(wanted, 0);
     }

@@ -112,10 +112,16 @@ final class NestedText {
     /** The same for a comma or the closer, outside any nested brackets. */
     private byte[] balancedUpTo(char closer) throws IOException {
         int start = at;
-        int depth = 0;
-        for (int c = next(); depth > 0 || c != ',' && c != closer; c = next()) {
-            if (OPENERS.indexOf(c) >= 0) depth++;
-            if (CLOSERS.indexOf(c) >= 0 && --depth < 0) throw new IOException("a bracket closes nothing");
+        String awaited = "";
+        for (int c = next(); !awaited.isEmpty() || c != ',' && c != closer; c = next()) {
+            if (OPENERS.indexOf(c) >= 0) {
+                awaited = CLOSERS.charAt(OPENERS.indexOf(c)) + awaited;
+            } else if (awaited.indexOf(c) == 0) {
+                awaited = awaited.substring(1);
+            } else if (CLOSERS.indexOf(c) >= 0 && (awaited.isEmpty() || closer == ')')) {
+                // Only inside a map's value does a bracket of the wrong kind pass as text.
+                throw new IOException("a bracket closes nothing");
+            }
         }
         return Arrays.copyOfRange(text, start, at - 1);
     }

@@ -16,8 +16,11 @@ public class DataReaderWriter {
 
     public static void writeDatum(DataOutput out, Object value) throws IOException {
         byte type = DataType.findType(value);
-        boolean isString = type == DataType.CHARARRAY || type == DataType.BYTEARRAY;
-        byte[] bytes = isString ? DataType.toBytes(value) : null;
+        byte[] bytes = null;
+        if (type >= DataType.BYTEARRAY && type <= DataType.BIGDECIMAL) {
+            bytes = value instanceof BigInteger ? ((BigInteger) value).toByteArray()
+                    : DataType.toBytes(value);
+        }
         if (type == DataType.CHARARRAY && bytes.length > LONGEST_SHORT_TEXT) type = DataType.BIGCHARARRAY;
         out.writeByte(type);
         switch (type) {
@@ -29,11 +32,8 @@ public class DataReaderWriter {
             case DataType.FLOAT: out.writeFloat((Float) value); break;
             case DataType.DOUBLE: out.writeDouble((Double) value); break;
             case DataType.CHARARRAY: out.writeShort(bytes.length); break;
-            case DataType.BIGCHARARRAY: case DataType.BYTEARRAY: out.writeInt(bytes.length); break;
-            case DataType.BIGINTEGER:
-                writeDatum(out, new DataByteArray(((BigInteger) value).toByteArray()));
-                break;
-            case DataType.BIGDECIMAL: writeDatum(out, value.toString()); break;
+            case DataType.BIGCHARARRAY: case DataType.BYTEARRAY:
+            case DataType.BIGINTEGER: case DataType.BIGDECIMAL: out.writeInt(bytes.length); break;
             case DataType.BAG: writeTuples(out, (DataBag) value); break;
             case DataType.DATETIME:
                 DateTime time = (DateTime) value;
@@ -77,8 +77,8 @@ public class DataReaderWriter {
             case DataType.CHARARRAY: return readBytes(in, in.readUnsignedShort()).toString();
             case DataType.BIGCHARARRAY: return readBytes(in, in.readInt()).toString();
             case DataType.BYTEARRAY: return readBytes(in, in.readInt());
-            case DataType.BIGINTEGER: return new BigInteger(((DataByteArray) readDatum(in)).get());
-            case DataType.BIGDECIMAL: return new BigDecimal((String) readDatum(in));
+            case DataType.BIGINTEGER: return new BigInteger(readBytes(in, in.readInt()).get());
+            case DataType.BIGDECIMAL: return new BigDecimal(readBytes(in, in.readInt()).toString());
             case DataType.DATETIME:
                 return new DateTime(in.readLong(), DateTimeZone.forOffsetMillis(in.readShort() * 60_000));
             case DataType.TUPLE: return bytesToTuple(in);

@@ -240,21 +240,29 @@ public class Schema implements Serializable, Cloneable {
 
     @Override
     public String toString() {
-        return describe(this, "{", "}");
+        return describe(this, "{", "}", "");
     }
 
-    private static String describe(Schema schema, String open, String close) {
-        StringJoiner text = new StringJoiner(",", open, close);
-        if (schema != null) schema.fields.forEach(field -> text.add(describe(field)));
+    /** The same with a line for each field. */
+    public String prettyPrint() {
+        return describe(this, "{", "}", "\n");
+    }
+
+    private static String describe(Schema schema, String open, String close, String margin) {
+        String inner = margin.isEmpty() ? "" : margin + "    ";
+        StringJoiner text = new StringJoiner(",", open, margin + close);
+        if (schema != null) schema.fields.forEach(field -> text.add(inner + describe(field, inner)));
         return text.toString();
     }
 
-    private static String describe(FieldSchema field) {
+    private static String describe(FieldSchema field, String margin) {
         if (field == null) return "";
         switch (field.type) {
-            case DataType.TUPLE: return field.label() + describe(field.schema, "(", ")");
-            case DataType.BAG: return field.label() + describe(field.schema, "{", "}");
-            case DataType.MAP: return field.label() + describe(field.schema, "map[", "]");
+            case DataType.TUPLE: return field.label() + describe(field.schema, "(", ")", margin);
+            case DataType.BAG: return field.label() + describe(field.schema, "{", "}", margin);
+            case DataType.MAP:
+                if (field.schema == null) return field.label() + "map[]";
+                return field.label() + describe(field.schema, "map[", "]", margin);
             default: return field.label() + DataType.findTypeName(field.type);
         }
     }
