@@ -20,4 +20,8 @@ public abstract class OutputCommitter {
     public void commitJob(JobContext job) throws IOException {
         cleanupJob(job);
     }
+
+    public void abortJob(JobContext job, JobStatus.State outcome) throws IOException {
+        cleanupJob(job);
+    }
 }
