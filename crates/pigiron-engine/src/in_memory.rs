@@ -9,7 +9,7 @@ use pigiron_types::Properties;
 use crate::batch::Batch;
 use crate::error::Result;
 use crate::eval::Program;
-use crate::job::{Cancel, Job};
+use crate::job::{Job, Surroundings};
 use crate::run::rows_of;
 use crate::spill::read_each;
 
@@ -21,7 +21,8 @@ pub struct InMemory {
 impl InMemory {
     /// The relation must have a schema.
     pub fn compute(plan: &Plan, relation: RelationId, properties: &Properties) -> Result<InMemory> {
-        let (parcels, job) = rows_of(plan, relation, properties, &Cancel::default())?;
+        let (parcels, job) =
+            rows_of(plan, relation, &Surroundings { properties: properties.clone(), ..Default::default() })?;
         let pieces = crate::batch::expand(read_each(parcels), |batch| Ok(batch.pieces()));
         Ok(InMemory { batches: pieces.collect::<Result<_>>()?, job })
     }

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use pigiron_plan::RelationId;
 use pigiron_types::Properties;
+use pigiron_udf::{Hosts, Site};
 use pigiron_values::Settings;
 
 use crate::config::Config;
@@ -36,26 +37,41 @@ impl Cancel {
     }
 }
 
+/// What a job takes from the session that runs it.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    pub properties: Properties,
+    pub cancel: Cancel,
+    pub hosts: Arc<Hosts>,
+}
+
 pub struct Job {
     pub config: Config,
     pub properties: Properties,
     pub settings: Settings,
     pub budget: Arc<Budget>,
     pub tally: Arc<Tally>,
+    pub site: Site,
     /// The values of scalar relations, set before any stage that uses them runs.
     scalars: Mutex<HashMap<RelationId, ArrayRef>>,
     cancel: Cancel,
 }
 
 impl Job {
-    pub fn new(properties: &Properties, cancel: &Cancel) -> Result<Arc<Job>> {
-        let config = Config::new(properties)?;
+    pub fn new(Surroundings { properties, cancel, hosts }: &Surroundings) -> Result<Arc<Job>> {
+        let (config, settings) = (Config::new(properties)?, Settings::new(properties)?);
         Ok(Arc::new(Job {
             // The other half is for the rows that tasks are working on.
             budget: Budget::new(config.memory / 2, config.spill_folder.clone()),
             config,
             properties: properties.clone(),
-            settings: Settings::new(properties)?,
+            site: Site {
+                hosts: hosts.clone(),
+                settings: settings.clone(),
+                thread: crate::schedule::thread_number,
+                late_failure: Arc::default(),
+            },
+            settings,
             tally: Arc::default(),
             scalars: Mutex::default(),
             cancel: cancel.clone(),

@@ -20,6 +20,8 @@ mod job;
 mod keys;
 mod lower;
 mod operators;
+mod output_format;
+mod pages;
 mod report;
 mod run;
 mod schedule;
@@ -29,6 +31,7 @@ mod spill;
 
 pub use error::{EngineError, Result};
 pub use in_memory::InMemory;
-pub use job::Cancel;
+pub use job::{Cancel, Surroundings};
+pub use pages::start_with_small_pages;
 pub use report::{Advice, ConversionFailures, Findings, Written};
-pub use run::{BatchReport, Store, dump, explain, store};
+pub use run::{BatchReport, Store, check_output, dump, explain, rows, store};

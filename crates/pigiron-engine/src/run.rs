@@ -6,23 +6,25 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use arrow::array::ArrayRef;
 use pigiron_plan::rewrite::{self, Printing, Rewritten};
 use pigiron_plan::{Load, Op, Origin, Plan, RelationId};
-use pigiron_storage::{Loader, Staging, StagingArea, Storer, paths};
+use pigiron_storage::{Loader, Staging, StagingArea, paths};
 use pigiron_types::{FunctionRef, Properties};
-use pigiron_values::RowWriter;
+use pigiron_values::{RowWriter, arrow_type};
 
 use crate::config::Config;
 use crate::error::{Blame, EngineError, Result};
-use crate::job::{Cancel, Job};
+use crate::job::{Job, Surroundings};
 use crate::lower::{self, Delivered, Destination, Output, Phase};
+use crate::output_format::OutputFormat;
 use crate::report::{Findings, Written};
-use crate::spill::{Parcel, read_each};
+use crate::spill::{Parcel, read_all, read_each};
 
 #[derive(Clone, Debug)]
 pub struct Store {
     pub relation: RelationId,
-    /// The output folder, [resolved](paths::resolve).
+    /// The output folder, [resolved](paths::resolve), or any other place that a user's storer writes to.
     pub path: PathBuf,
     pub storer: FunctionRef,
     /// The STORE statement.
@@ -38,14 +40,13 @@ pub struct BatchReport {
 
 /// Runs STOREs together, reading each input once. An error means that nothing ran: an output exists, say.
 /// With the property `stop.on.failure`, one failed STORE discards them all.
-pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Cancel) -> Result<BatchReport> {
-    let config = Config::new(properties)?;
+pub fn store(plan: &Plan, stores: &[Store], surroundings: &Surroundings) -> Result<BatchReport> {
+    let config = Config::new(&surroundings.properties)?;
     let (mut checked, mut all_paths, mut area) = (Vec::new(), HashSet::new(), StagingArea::default());
     for store in stores {
         let mut check = || {
-            let storer = Storer::new(&store.storer, &plan[store.relation].shape, &store.path, properties)?;
-            Staging::check(&store.path, storer.overwrites())?;
-            if !all_paths.insert(store.path.as_path()) {
+            let storer = checked_format(plan, store, &surroundings.properties)?;
+            if storer.is_staged() && !all_paths.insert(store.path.as_path()) {
                 return Err(EngineError::new(format!("two STOREs write to {}", store.path.display())));
             }
             Ok((storer, Phase::of(plan, store.relation, &config)?))
@@ -55,13 +56,14 @@ pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Ca
     let roots: Vec<_> = stores.iter().map(|store| store.relation).collect();
     let delimiters: Vec<_> = checked.iter().map(|(storer, _)| storer.delimiter()).collect();
     let Attempt { delivered, guards: stagings, job } =
-        attempt(plan, &roots, &delimiters, properties, cancel, |at, relation| {
+        attempt(plan, &roots, &delimiters, surroundings, |at, relation| {
             let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
             let outermost =
                 path.ancestors().filter(|folder| all_paths.contains(folder)).last().unwrap_or(path);
-            let staging =
-                area.begin(path, outermost, storer.overwrites()).map_err(EngineError::from).at(origin)?;
-            let destination = Destination::Files { storer, folder: staging.folder().to_owned(), phase };
+            let staging = storer.is_staged().then(|| area.begin(path, outermost, storer.overwrites()));
+            let staging = staging.transpose().map_err(EngineError::from).at(origin)?;
+            let folder = staging.as_ref().map(|staging| staging.folder().to_owned());
+            let destination = Destination::Stored { format: storer, folder, phase };
             Ok((Output { relation, origin: origin.clone(), destination }, staging))
         })?;
 
@@ -69,8 +71,11 @@ pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Ca
     let mut finished: Vec<_> = delivered.into_iter().zip(stagings).enumerate().collect();
     // One output may lie inside another, which must then appear first.
     finished.sort_by_key(|(at, _)| &stores[*at].path);
-    let commit = |delivered, staging: Staging| match delivered? {
-        Delivered::Files(written) if !discard_all => Ok(staging.commit().map(|()| written)?),
+    let commit = |delivered, staging: Option<Staging>| match (delivered?, staging) {
+        (Delivered::Files(written), None) => Ok(written),
+        (Delivered::Files(written), Some(staging)) if !discard_all => {
+            Ok(staging.commit().map(|()| written)?)
+        }
         _ => Err(EngineError::new("discarded because another output failed")),
     };
     job.check_cancelled()?;
@@ -85,17 +90,39 @@ pub fn store(plan: &Plan, stores: &[Store], properties: &Properties, cancel: &Ca
     })
 }
 
+/// Fails as [`store`] would before it runs anything.
+pub fn check_output(plan: &Plan, store: &Store, properties: &Properties) -> Result<()> {
+    checked_format(plan, store, properties).map(drop).at(&store.origin)
+}
+
+fn checked_format(plan: &Plan, store: &Store, properties: &Properties) -> Result<OutputFormat> {
+    let format = OutputFormat::new(&store.storer, &plan[store.relation].shape, &store.path, properties)?;
+    if format.is_staged() {
+        Staging::check(&store.path, format.overwrites())?;
+    }
+    Ok(format)
+}
+
+/// A relation's columns, whole, and how many rows they have.
+pub fn rows(
+    plan: &Plan,
+    relation: RelationId,
+    surroundings: &Surroundings,
+) -> Result<(Vec<ArrayRef>, usize)> {
+    let types: Vec<_> = plan[relation].shape.columns().iter().map(|field| arrow_type(&field.ty)).collect();
+    read_all(rows_of(plan, relation, surroundings)?.0, &types).map(|batch| (batch.columns, batch.rows))
+}
+
 /// Prints a relation as DUMP does; nothing if it fails. Printing stops quietly when the reader closes the pipe.
 pub fn dump(
     plan: &Plan,
     relation: RelationId,
-    properties: &Properties,
-    cancel: &Cancel,
+    surroundings: &Surroundings,
     out: &mut dyn Write,
 ) -> Result<Findings> {
     let ragged = plan[relation].shape.fields().is_none();
     let (plan, root) = rewrite::in_key_order(plan, relation);
-    let (parcels, job) = rows_of(&plan, root, properties, cancel)?;
+    let (parcels, job) = rows_of(&plan, root, surroundings)?;
     let (writer, mut text) = (RowWriter::dump(), Vec::new());
     for batch in read_each(parcels) {
         job.check_cancelled()?;
@@ -112,13 +139,11 @@ pub fn dump(
 pub fn rows_of(
     plan: &Plan,
     root: RelationId,
-    properties: &Properties,
-    cancel: &Cancel,
+    surroundings: &Surroundings,
 ) -> Result<(Vec<Parcel>, Arc<Job>)> {
-    let Attempt { mut delivered, job, .. } =
-        attempt(plan, &[root], &[], properties, cancel, |_, relation| {
-            Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
-        })?;
+    let Attempt { mut delivered, job, .. } = attempt(plan, &[root], &[], surroundings, |_, relation| {
+        Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
+    })?;
     match delivered.remove(0)? {
         Delivered::Rows(parcels) => Ok((parcels, job)),
         Delivered::Files(_) => Err(EngineError::internal("rows were written to files")),
@@ -127,7 +152,7 @@ pub fn rows_of(
 
 /// The plan that would compute these relations together. Each has a label, such as `STORE INTO 'out'`.
 pub fn explain(plan: &Plan, outputs: &[(RelationId, String)], properties: &Properties) -> Result<String> {
-    let job = Job::new(properties, &Cancel::default())?;
+    let job = Job::new(&Surroundings { properties: properties.clone(), ..Default::default() })?;
     let roots: Vec<_> = outputs.iter().map(|(relation, _)| *relation).collect();
     let Rewritten { plan, roots } = rewritten(plan, &roots, &[], &job, true);
     Ok(pigiron_plan::explain(&plan, roots.into_iter().zip(outputs.iter().map(|(_, label)| label.as_str()))))
@@ -146,17 +171,21 @@ fn attempt<Guard>(
     plan: &Plan,
     roots: &[RelationId],
     delimiters: &[Option<u8>],
-    properties: &Properties,
-    cancel: &Cancel,
+    surroundings: &Surroundings,
     mut prepare: impl FnMut(usize, RelationId) -> Result<(Output, Guard)>,
 ) -> Result<Attempt<Guard>> {
     let mut assume_widths = true;
     loop {
-        let job = Job::new(properties, cancel)?;
+        let job = Job::new(surroundings)?;
         let Rewritten { plan, roots } = rewritten(plan, roots, delimiters, &job, assume_widths);
         let (outputs, guards) =
             roots.into_iter().enumerate().map(|(at, root)| prepare(at, root)).collect::<Result<_>>()?;
         let delivered = lower::run(plan, outputs, &job)?;
+        if let Some(failure) =
+            job.site.late_failure.lock().take().filter(|_| delivered.iter().all(Result::is_ok))
+        {
+            return Err(EngineError::new(failure));
+        }
         let was_wrong =
             delivered.iter().any(|result| result.as_ref().is_err_and(EngineError::is_ragged_input));
         if !(was_wrong && std::mem::take(&mut assume_widths)) {
@@ -176,7 +205,7 @@ fn rewritten(
     if !job.config.rewrites {
         return rewrite::reachable(plan, roots);
     }
-    let can_restart = LazyCell::new(|| assume_widths && reads_only_files(plan, roots));
+    let can_restart = LazyCell::new(|| assume_widths && can_run_twice(plan, roots));
     let optimized =
         rewrite::optimize(plan, roots, &|load| can_restart.then(|| usual_width(load, job)).flatten());
     let printing = |at: usize| Printing {
@@ -191,9 +220,10 @@ fn usual_width(load: &Load, job: &Job) -> Option<usize> {
     Loader::new(&load.loader, &job.properties).ok()?.usual_width(files.first()?, &load.source)
 }
 
-/// A pipe, which has no size, cannot be read twice.
-fn reads_only_files(plan: &Plan, roots: &[RelationId]) -> bool {
+/// A pipe, which has no size, cannot be read twice, and users' code may do more than give rows.
+fn can_run_twice(plan: &Plan, roots: &[RelationId]) -> bool {
     rewrite::reachable(plan, roots).plan.iter().all(|(_, relation)| match &relation.op {
+        op if op.runs_user_code() => false,
         Op::Load(load) => {
             let files = paths::input_files(&load.folder, &load.location).unwrap_or_default();
             files.iter().all(|file| file.size > 0 || file.path.is_file())

@@ -26,6 +26,15 @@ const STACK_BYTES: usize = 128 << 20;
 /// A partition of a shared relation: the relation's number and the partition's.
 pub type SharedRows = (usize, usize);
 
+tokio::task_local! {
+    static THREAD: usize;
+}
+
+/// Which of the job's threads calls this. A job with a single task uses only number 0.
+pub fn thread_number() -> usize {
+    THREAD.try_with(|number| *number).unwrap_or(0)
+}
+
 pub struct Stage {
     pub plan: Arc<dyn ExecutionPlan>,
     pub sink: Arc<dyn Sink>,
@@ -67,16 +76,16 @@ impl Scheduler {
         let tasks = tasks(&stages);
         let workers = self.threads.min(tasks.len());
         let tasks = Arc::new(Mutex::new(tasks));
-        let worker = |_| {
+        let worker = |number| {
             let (tasks, context) = (tasks.clone(), self.context.clone());
-            self.runtime.spawn(async move {
+            self.runtime.spawn(THREAD.scope(number, async move {
                 while let Some(task) = { tasks.lock().pop_front() } {
                     // All readers open before any reads, so that each knows of the others.
                     let opened: Vec<_> =
                         task.iter().map(|(stage, partition)| stage.run(*partition, &context)).collect();
                     join_all(opened).await;
                 }
-            })
+            }))
         };
         let all_ended =
             self.runtime.block_on(join_all((0..workers).map(worker))).iter().all(|ended| ended.is_ok());

@@ -5,19 +5,6 @@ use pigiron_types::{Argument, BindError, Binding, Field, FunctionRef, Shape, Typ
 use crate::catalog::{CATALOG, Form, Function, Typing, class_name, short_name};
 use crate::signature::simple_type;
 
-/// Pig's ways of calling into other Java code.
-const BRIDGES: &[&str] = &[
-    "InvokeForDouble",
-    "InvokeForFloat",
-    "InvokeForInt",
-    "InvokeForLong",
-    "InvokeForString",
-    "InvokerGenerator",
-    "HiveUDF",
-    "HiveUDAF",
-    "HiveUDTF",
-];
-
 /// How many members of a spread argument are tried in search of an overload.
 const SPREAD_WIDTHS: usize = 6;
 
@@ -55,7 +42,7 @@ pub fn bind(
     let options =
         function.configure.map_or_else(|| Ok(reference.options.clone()), |configure| configure(&call))?;
     Ok(Binding {
-        function: FunctionRef { name: function.class(), options },
+        function: FunctionRef { options, ..FunctionRef::new(&function.class()) },
         parameters,
         result,
         volatile: function.volatile,
@@ -98,9 +85,6 @@ fn spread_out(arguments: &[Argument], width: usize) -> Vec<Argument> {
 }
 
 fn unknown(name: &str) -> BindError {
-    if BRIDGES.contains(&short_name(name)) {
-        return BindError::new(format!("{} calls Java code, which is not supported", short_name(name)));
-    }
     let error = BindError::new(format!("there is no function named {name}"));
     let known = CATALOG.functions.iter().flat_map(Function::names);
     let Some(near) = nearest(short_name(name), known.clone().map(short_name)) else { return error };

@@ -83,6 +83,7 @@ fn describe(plan: &Plan, op: &Op) -> Vec<String> {
                 carries(&join.right),
             ]
         }
+        Op::Stream(input, command) => vec![format!("STREAM {} THROUGH `{}`", label(*input), command.text)],
         Op::Union(inputs) => vec![format!("UNION {}", joined(inputs.iter().map(|input| label(*input))))],
         Op::Rank { input, keys, .. } if keys.is_empty() => vec![format!("RANK {}", label(*input))],
         Op::Rank { input, keys, dense } => {

@@ -7,7 +7,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use pigiron_syntax::Span;
-use pigiron_types::{FunctionRef, Shape, Type};
+use pigiron_types::{FunctionRef, Shape, StreamCommand, Type};
 
 use crate::Expr;
 
@@ -53,6 +53,8 @@ pub enum Op {
         limit: Option<Expr>,
     },
     Join(Join),
+    /// Its rows have no schema.
+    Stream(RelationId, Arc<StreamCommand>),
     /// All inputs have the result's column types.
     Union(Vec<RelationId>),
     /// Columns: the rank, a long, then the input's. Without keys it numbers rows in input order.
@@ -104,6 +106,9 @@ pub struct AggregateCall {
     pub value: Expr,
     /// Only rows where this is true count.
     pub filter: Option<Expr>,
+    /// It takes one group at a time, in the order of an input that is [arranged](Op::Arrange) by the key.
+    /// Either all calls of an aggregate do, or none.
+    pub in_turn: bool,
     pub ty: Type,
 }
 

@@ -1,6 +1,6 @@
 //! Visiting and rebuilding expressions and operators, for the rewrites and the engine.
 
-use pigiron_types::Literal;
+use pigiron_types::{Hosted, Literal};
 
 use crate::{Expr, ExprOp, GroupInput, Op, Plan, Relation, RelationId, Step};
 
@@ -33,6 +33,11 @@ impl Expr {
 
     pub fn is_volatile(&self) -> bool {
         self.has(|op| matches!(op, ExprOp::Call(call) if call.volatile))
+    }
+
+    /// Whether it calls users' code of which `test` holds.
+    pub(crate) fn has_hosted(&self, test: impl Fn(&Hosted) -> bool) -> bool {
+        self.has(|op| matches!(op, ExprOp::Call(call) if call.function.hosted.as_deref().is_some_and(&test)))
     }
 
     /// Whether it might stop the job, and so must see no row that the script keeps from it.
@@ -138,7 +143,7 @@ macro_rules! lists_exprs {
                         input.keys.$iter().chain(order.$iter().map(|key| &$($mutable)? key.expr)).chain(limit).collect()
                     }
                     Op::Join(join) => join.left.keys.$iter().chain(join.right.keys.$iter()).collect(),
-                    Op::Union(_) => Vec::new(),
+                    Op::Union(_) | Op::Stream(..) => Vec::new(),
                     Op::Rank { keys, .. } => keys.$iter().map(|key| &$($mutable)? key.expr).collect(),
                 }
             }
@@ -149,6 +154,10 @@ lists_exprs!(exprs, iter,);
 lists_exprs!(exprs_mut, iter_mut, mut);
 
 impl Step {
+    pub fn runs_user_code(&self) -> bool {
+        self.exprs().any(|expr| expr.has_hosted(|_| true))
+    }
+
     /// The same step with each expression changed.
     pub(crate) fn mapped(&self, mut change: impl FnMut(&Expr) -> Expr) -> Step {
         let mut step = self.clone();
@@ -161,12 +170,27 @@ impl Op {
     pub fn inputs(&self) -> Vec<RelationId> {
         match self {
             Op::Load(_) => Vec::new(),
-            Op::Step(input, _) | Op::Rank { input, .. } => vec![*input],
+            Op::Step(input, _) | Op::Stream(input, _) | Op::Rank { input, .. } => vec![*input],
             Op::Group(inputs) => inputs.iter().map(|input| input.relation).collect(),
             Op::Aggregate(input, _) | Op::Arrange { input, .. } => vec![input.relation],
             Op::Join(join) => vec![join.left.relation, join.right.relation],
             Op::Union(inputs) => inputs.clone(),
         }
+    }
+
+    /// Such an operator must not be run twice, not even for a sample.
+    pub fn runs_user_code(&self) -> bool {
+        match self {
+            Op::Load(load) => load.loader.hosted.is_some(),
+            Op::Aggregate(_, calls) if calls.iter().any(|call| call.function.hosted.is_some()) => true,
+            _ => self.keeps_state() || self.exprs().iter().any(|expr| expr.has_hosted(|_| true)),
+        }
+    }
+
+    /// Whether it runs code in which one row may affect the next.
+    pub fn keeps_state(&self) -> bool {
+        matches!(self, Op::Stream(..))
+            || self.exprs().iter().any(|expr| expr.has_hosted(|hosted| hosted.keeps_state))
     }
 
     /// The relations that its expressions use as scalars, each once.
@@ -191,7 +215,7 @@ impl Op {
     pub(crate) fn map_inputs(&mut self, mut map: impl FnMut(RelationId) -> RelationId) {
         let inputs = match self {
             Op::Load(_) => Vec::new(),
-            Op::Step(input, _) | Op::Rank { input, .. } => vec![input],
+            Op::Step(input, _) | Op::Stream(input, _) | Op::Rank { input, .. } => vec![input],
             Op::Group(inputs) => inputs.iter_mut().map(|input| &mut input.relation).collect(),
             Op::Aggregate(input, _) | Op::Arrange { input, .. } => vec![&mut input.relation],
             Op::Join(join) => vec![&mut join.left.relation, &mut join.right.relation],
@@ -233,7 +257,8 @@ impl Plan {
         loop {
             id = match &self[id].op {
                 Op::Load(_) | Op::Union(_) => return None,
-                Op::Step(input, Step::Filter(_) | Step::Project(_) | Step::Unnest(_)) => *input,
+                Op::Step(input, Step::Filter(_) | Step::Project(_) | Step::Unnest(_))
+                | Op::Stream(input, _) => *input,
                 Op::Join(join) if join.keeps_order => join.left.relation,
                 Op::Rank { input, keys, .. } if keys.is_empty() => *input,
                 _ => return Some(id),

@@ -21,7 +21,12 @@ impl Resolver for Offline {
         Ok(Binding { function: function.clone(), parameters, result, volatile: false, aggregate: false })
     }
 
-    fn load(&self, location: &str, _: Option<&FunctionRef>) -> Result<Load, BindError> {
+    fn load(
+        &self,
+        location: &str,
+        _: Option<&FunctionRef>,
+        _: Option<&[pigiron_types::Field]>,
+    ) -> Result<Load, BindError> {
         Ok(Load::whole(
             location.into(),
             "/".into(),

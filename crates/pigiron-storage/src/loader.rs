@@ -88,6 +88,11 @@ const FORMATS: [(&str, Format); 4] = [
 const PLANNED: [&str; 6] =
     ["AvroStorage", "BinStorage", "JsonLoader", "JsonStorage", "OrcStorage", "TrevniStorage"];
 
+/// Fails unless this loader or storer is one of ours.
+pub fn check_built_in(name: &str) -> Result<()> {
+    Format::named(name).map(drop)
+}
+
 impl Format {
     pub(crate) fn named(name: &str) -> Result<Format> {
         let packages = ["org.apache.pig.builtin.", "org.apache.parquet.pig.", "parquet.pig."];
@@ -98,6 +103,7 @@ impl Format {
         let known = FORMATS.map(|(name, _)| name);
         match nearest(short, known).filter(|_| !PLANNED.contains(&short)) {
             Some(near) => invalid(format!("there is no storage function {name}; did you mean {near}?")),
+            None if short.contains('.') => invalid(format!("there is no storage function {name}")),
             None => invalid(format!(
                 "the storage function {name} is not supported yet; these are: {}",
                 known.join(", ")

@@ -31,6 +31,11 @@ pub fn matches(folder: &str, pattern: &str) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// The LOAD location that matches just this path.
+pub fn as_pattern(path: &Path) -> String {
+    glob::escape(&path.to_string_lossy())
+}
+
 /// The entries of a LOAD location: commas separate them, except inside braces. Spaces around them go.
 pub fn entries(location: &str) -> Vec<&str> {
     glob::split_outside_braces(location).into_iter().map(str::trim).collect()
@@ -65,6 +70,12 @@ pub fn input_files(folder: &str, location: &str) -> Result<Vec<InputFile>> {
         collect_files(root, &mut files)?;
     }
     Ok(files)
+}
+
+/// The visible files beneath a folder, in order.
+pub fn files_under(folder: &Path) -> Result<Vec<InputFile>> {
+    let mut files = Vec::new();
+    collect_files(folder.to_owned(), &mut files).map(|()| files)
 }
 
 /// Hadoop skips these names in every input, which keeps `_SUCCESS` and unfinished output out of the rows.

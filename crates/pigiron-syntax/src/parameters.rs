@@ -75,7 +75,12 @@ impl Parameters {
         self.values.contains_key(name)
     }
 
-    pub(crate) fn set(&mut self, name: &str, value: &str) {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().map(|(name, value)| (&**name, &**value))
+    }
+
+    /// The value is taken as it is: nothing in it is filled in or run.
+    pub fn set(&mut self, name: &str, value: &str) {
         self.values.insert(name.into(), value.into());
     }
 

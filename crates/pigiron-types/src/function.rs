@@ -1,6 +1,7 @@
 //! What the planner and a function library say to each other about a call.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::{Field, Literal, Type};
 
@@ -9,11 +10,45 @@ use crate::{Field, Literal, Type};
 pub struct FunctionRef {
     pub name: String,
     pub options: Vec<String>,
+    /// Set once it is bound to a user's own code.
+    pub hosted: Option<Arc<Hosted>>,
+}
+
+/// One use of code that runs in another process.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Hosted {
+    /// All that a worker needs to make the function again. Only workers read it.
+    pub recipe: Vec<u8>,
+    /// One row may affect the next, so it must see rows as one of Pig's tasks would.
+    pub keeps_state: bool,
+    pub is_algebraic: bool,
+    /// It can take a bag in pieces.
+    pub accumulates: bool,
+}
+
+/// The program of a STREAM.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StreamCommand {
+    /// For the shell.
+    pub text: String,
+    /// From SHIP and CACHE.
+    pub files: Vec<String>,
+    /// The rows that it is given have no schema.
+    pub ragged: bool,
+    pub input: StreamEnd,
+    pub output: StreamEnd,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StreamEnd {
+    /// `None` for stdin and stdout.
+    pub file: Option<String>,
+    pub delimiter: u8,
 }
 
 impl FunctionRef {
     pub fn new(name: &str) -> FunctionRef {
-        FunctionRef { name: name.to_owned(), options: Vec::new() }
+        FunctionRef { name: name.to_owned(), options: Vec::new(), hosted: None }
     }
 }
 

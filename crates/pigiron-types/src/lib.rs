@@ -7,7 +7,7 @@ mod schema;
 mod suggest;
 mod types;
 
-pub use function::{Argument, BindError, Binding, FunctionRef};
+pub use function::{Argument, BindError, Binding, FunctionRef, Hosted, StreamCommand, StreamEnd};
 pub use literal::Literal;
 pub use operators::{Arithmetic, Comparison};
 pub use schema::{Field, Schema, Shape};

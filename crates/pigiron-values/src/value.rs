@@ -50,9 +50,18 @@ impl Value {
 
     /// Lends the value as a [`Cell`].
     pub fn with_cell<T>(&self, use_cell: impl FnOnce(Cell<'_>) -> T) -> T {
+        use_cell(any::decode(&self.encoded()))
+    }
+
+    /// In the encoding of `Any`.
+    pub fn encoded(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.encode(&mut bytes);
-        use_cell(any::decode(&bytes))
+        bytes
+    }
+
+    pub fn decode(bytes: &[u8]) -> Value {
+        any::decode(bytes).into()
     }
 
     fn encode(&self, out: &mut Vec<u8>) {
@@ -125,6 +134,43 @@ impl From<Cell<'_>> for Value {
                 items.map(Cell::entry).map(|(key, value)| (key.to_string(), value.into())).collect(),
             ),
         }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Value {
+        Value::Boolean(value)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Value {
+        i32::try_from(count).map_or(Value::Long(count as i64), Value::Int)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Value {
+        Value::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Value {
+        Value::Text(text)
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Value {
+        value.map_or(Value::Null, Into::into)
+    }
+}
+
+/// A tuple.
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(members: I) -> Value {
+        Value::Tuple(members.into_iter().map(Into::into).collect())
     }
 }
 

@@ -80,7 +80,12 @@ impl Resolver for Folder<'_> {
         pigiron_functions::is_known(name)
     }
 
-    fn load(&self, location: &str, _: Option<&FunctionRef>) -> Result<Load, BindError> {
+    fn load(
+        &self,
+        location: &str,
+        _: Option<&FunctionRef>,
+        _: Option<&[pigiron_types::Field]>,
+    ) -> Result<Load, BindError> {
         let (folder, loader) = (self.0.to_string_lossy().into(), FunctionRef::new("PigStorage"));
         Ok(Load::whole(location.into(), folder, loader, Shape::Ragged(Content::Raw)))
     }

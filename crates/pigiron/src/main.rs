@@ -4,5 +4,6 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    pigiron_engine::start_with_small_pages();
     pigiron::cli::main().into()
 }

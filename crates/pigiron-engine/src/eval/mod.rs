@@ -179,6 +179,10 @@ impl Program {
                 Some(Value::Text(pattern)) => Action::Matches(Matcher::new(Some(&pattern))),
                 _ => Action::Matches(Matcher::new(None)),
             },
+            ExprOp::Call(call) if call.function.hosted.is_some() => Action::Call(
+                Arc::new(pigiron_udf::Function::new(&call.function, &call.spread, &expr.ty, &job.site)),
+                usage,
+            ),
             ExprOp::Call(call) => {
                 let argument = |(at, arg): (usize, &Expr)| KernelArg {
                     ty: arg.ty.clone(),

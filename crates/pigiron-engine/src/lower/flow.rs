@@ -195,15 +195,22 @@ impl Flow {
         types: Vec<DataType>,
         job: &Job,
     ) -> Flow {
-        let is_shared = self.lanes.iter().any(|lane| lane.stem.is_some());
-        let runs = if is_shared { self.lanes.len() } else { self.lanes.len().min(job.config.threads) };
+        let runs = self.long_runs(job);
         Flow::apply_in_runs(vec![self], operator, runs, origin, types)
     }
 
-    /// The same rows in one partition for each thread.
-    pub fn in_long_runs(self, origin: &Origin, job: &Job) -> Flow {
+    pub fn long_runs(&self, job: &Job) -> usize {
+        if self.is_shared() { self.lanes.len() } else { self.lanes.len().min(job.config.threads) }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.lanes.iter().any(|lane| lane.stem.is_some())
+    }
+
+    /// The same rows, with neighbouring partitions joined.
+    pub fn in_runs(self, runs: usize, origin: &Origin) -> Flow {
         let types = self.types.clone();
-        self.then_in_long_runs(Rows::new(Vec::new()), origin, types, job)
+        Flow::apply_in_runs(vec![self], Rows::new(Vec::new()), runs, origin, types)
     }
 
     pub fn union(inputs: Vec<Flow>) -> Result<Flow> {

@@ -6,7 +6,7 @@ use pigiron_plan::{AggregateCall, Expr, GroupInput, RelationId, SortKey};
 
 use super::{Flow, Kept, Lowering};
 use crate::error::Result;
-use crate::operators::{Arrange, FinalAggregate, Group, Keyed, PartialAggregate, Shortlist};
+use crate::operators::{Arrange, FinalAggregate, Group, InTurn, Keyed, PartialAggregate, Shortlist};
 use crate::spill::Router;
 
 enum Shuffled {
@@ -24,8 +24,15 @@ impl Lowering {
         types: Vec<DataType>,
     ) -> Result<Flow> {
         let (origin, key_columns) = (&self.plan[id].origin, keys.len());
+        if calls.iter().any(|call| call.in_turn) {
+            return Ok(input.then(
+                InTurn { keys, calls: calls.to_vec(), origin: origin.clone() },
+                origin,
+                types,
+            ));
+        }
         let partial = PartialAggregate::new(keys, calls.to_vec(), origin);
-        let (state_types, keys): (_, Vec<usize>) = (partial.types()?, (0..key_columns).collect());
+        let (state_types, keys): (_, Vec<usize>) = (partial.types(&self.job)?, (0..key_columns).collect());
         let states = input.then_in_long_runs(partial, origin, state_types, &self.job);
         let states = self.shuffle_alike(id, vec![states], &[&keys]).await?;
         Ok(Flow::apply(states, FinalAggregate { key_columns, calls: calls.to_vec() }, origin, types)

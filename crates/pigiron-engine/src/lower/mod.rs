@@ -5,6 +5,7 @@
 
 mod flow;
 mod group;
+mod hosted;
 mod join;
 mod order;
 mod output;
@@ -27,6 +28,7 @@ use self::flow::{Flow, Kept, Lane};
 pub use self::output::{Delivered, Destination, Output, Phase};
 use crate::error::{Blame, EngineError, Result};
 use crate::job::Job;
+use crate::operators::Streaming;
 use crate::schedule::{Scheduler, Stage};
 use crate::sinks::{Enough, Keep, Sink};
 use crate::sources::{Scan, plan_tasks};
@@ -168,7 +170,10 @@ impl Lowering {
             };
         // Once rows are shared, their partitions cannot be joined any more.
         let lengthened = |flow: Flow| match readers.len() > 1 && self.is_only_folded[id.0] {
-            true => flow.in_long_runs(&self.plan[id].origin, &self.job),
+            true => {
+                let runs = flow.long_runs(&self.job);
+                flow.in_runs(runs, &self.plan[id].origin)
+            }
             false => flow,
         };
         match lowered.map(lengthened) {
@@ -187,8 +192,16 @@ impl Lowering {
         try_join_all(op.scalars().into_iter().zip(scalars).map(|(scalar, flow)| self.scalar(scalar, flow)))
             .await?;
         let types = relation.shape.columns().iter().map(|field| arrow_type(&field.ty)).collect();
+        if op.keeps_state() {
+            let inputs_and_ids = inputs.into_iter().zip(op.inputs());
+            inputs = try_join_all(inputs_and_ids.map(|(flow, input)| self.in_pig_tasks(flow, input, origin)))
+                .await?;
+        }
+        inputs.iter_mut().for_each(|input| input.can_sample &= !op.runs_user_code());
         match op {
+            Op::Load(load) if load.loader.hosted.is_some() => self.hosted_scan(load, origin, types),
             Op::Load(load) => self.scan(load, origin),
+            Op::Stream(_, command) => Ok(inputs.remove(0).then(Streaming(command.clone()), origin, types)),
             Op::Union(_) => self.union(id, inputs).await,
             Op::Join(join) => self.join(id, join, inputs, types).await,
             Op::Group(groups) => self.group(id, groups, inputs, types).await,
@@ -222,7 +235,13 @@ impl Lowering {
         // A pipe has no size, and the start of one large file that cannot be split says little about the rest.
         let can_sample = files.iter().all(|file| file.size > 0)
             && lanes.iter().all(|lane| 8 * lane.input_bytes <= input_bytes);
-        Ok(Flow::source(Scan::plan(load, origin, tasks, &self.job), lanes, bytes, input_bytes, can_sample))
+        Ok(Flow::source(
+            Scan::plan(load, loader, origin, tasks, &self.job),
+            lanes,
+            bytes,
+            input_bytes,
+            can_sample,
+        ))
     }
 
     /// Each SPLIT and UNION of the same rows doubles the partitions that one task must read. Before they

@@ -8,17 +8,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pigiron_plan::{Op, Origin, Plan, RelationId, Step};
-use pigiron_storage::Storer;
 
 use super::{Flow, Lowering};
 use crate::config::{Config, PARALLEL_LIMIT};
 use crate::error::{Blame, EngineError, Result};
+use crate::output_format::OutputFormat;
 use crate::report::Written;
-use crate::sinks::{Enough, Parts, Write};
+use crate::sinks::{Enough, HostedWrite, Parts, Write};
 use crate::spill::Parcel;
 
-const MAP_PART_BYTES: u64 = 128 << 20;
-const REDUCE_PART_BYTES: u64 = 1 << 30;
+pub const MAP_PART_BYTES: u64 = 128 << 20;
+pub const REDUCE_PART_BYTES: u64 = 1 << 30;
 
 #[derive(Clone)]
 pub struct Output {
@@ -29,7 +29,12 @@ pub struct Output {
 
 #[derive(Clone)]
 pub enum Destination {
-    Files { storer: Storer, folder: PathBuf, phase: Phase },
+    /// `folder` is where files are staged.
+    Stored {
+        format: OutputFormat,
+        folder: Option<PathBuf>,
+        phase: Phase,
+    },
     Caller,
 }
 
@@ -102,7 +107,7 @@ impl Output {
     /// Where the script asks for several files: the shuffle that must then keep each key's rows in one of them.
     pub(super) fn shuffle_and_files(&self, plan: &Plan) -> Option<(RelationId, usize)> {
         match self.destination {
-            Destination::Files { phase: Phase::Reduce { files: Some(files @ 2..) }, .. } => {
+            Destination::Stored { phase: Phase::Reduce { files: Some(files @ 2..) }, .. } => {
                 Some((plan.last_shuffle(self.relation)?, files))
             }
             _ => None,
@@ -112,10 +117,30 @@ impl Output {
 
 impl Lowering {
     pub(super) async fn deliver(&self, mut flow: Flow, output: Output) -> Result<Delivered> {
-        let Destination::Files { storer, folder, phase } = output.destination else {
-            return Ok(Delivered::Rows(
-                self.collect(flow, Enough::Never).await.at(&output.origin)?.partitions.concat(),
-            ));
+        let (storer, folder, phase) = match output.destination {
+            Destination::Stored { format: OutputFormat::BuiltIn(storer), folder, phase } => {
+                (storer, folder.unwrap_or_default(), phase)
+            }
+            Destination::Stored { format: OutputFormat::Hosted { storer, ragged }, folder, phase } => {
+                let parts = phase.parts(&flow, false).count;
+                let write = async {
+                    let flow = self.in_runs(flow, parts, &output.origin).await?;
+                    let sink = Arc::new(HostedWrite::begin(
+                        &storer,
+                        ragged,
+                        folder,
+                        matches!(phase, Phase::Reduce { .. }),
+                        &self.job,
+                    )?);
+                    self.run_stage(flow, sink.clone(), false).await?;
+                    sink.commit()
+                };
+                return write.await.map(Delivered::Files).at(&output.origin);
+            }
+            Destination::Caller => {
+                let kept = self.collect(flow, Enough::Never).await.at(&output.origin)?;
+                return Ok(Delivered::Rows(kept.partitions.concat()));
+            }
         };
         let any_order =
             self.plan.last_shuffle(output.relation).is_some_and(|shuffle| match &self.plan[shuffle].op {

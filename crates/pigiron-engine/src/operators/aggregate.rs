@@ -13,7 +13,7 @@ use pigiron_plan::{AggregateCall, Expr, Origin};
 use pigiron_values::arrow_type;
 use pigiron_values::packed::{pack, unpack};
 
-use super::{BucketOperator, Operator, Transform};
+use super::{BucketOperator, Coalescing, Operator, Transform};
 use crate::batch::{Batch, Batches, expand, no_batches, one_batch};
 use crate::error::Result;
 use crate::eval::Program;
@@ -35,8 +35,12 @@ const USELESS_NOVELTY: f64 = 0.7;
 /// After folding proved useless, this many rows pass unfolded before it is tried again.
 const PASSED_ROWS: usize = 1 << 22;
 
-fn accumulators(calls: &[AggregateCall]) -> Result<Vec<Box<dyn Accumulator>>> {
-    calls.iter().map(|call| Ok(accumulator(&call.function, &call.value.ty, &call.ty)?)).collect()
+fn accumulators(calls: &[AggregateCall], job: &Job) -> Result<Vec<Box<dyn Accumulator>>> {
+    let new = |call: &AggregateCall| match call.function.hosted {
+        Some(_) => Ok(Box::new(pigiron_udf::Folding::new(&call.function, &call.ty, &job.site)) as _),
+        None => Ok(accumulator(&call.function, &call.value.ty, &call.ty)?),
+    };
+    calls.iter().map(new).collect()
 }
 
 /// Columns: the key's, then each call's states.
@@ -59,8 +63,8 @@ impl PartialAggregate {
         PartialAggregate { keys, calls, origin: origin.clone(), compiled: OnceLock::new() }
     }
 
-    pub fn types(&self) -> Result<Vec<DataType>> {
-        let states = accumulators(&self.calls)?.into_iter().flat_map(|state| state.state_types());
+    pub fn types(&self, job: &Job) -> Result<Vec<DataType>> {
+        let states = accumulators(&self.calls, job)?.into_iter().flat_map(|state| state.state_types());
         Ok(self.keys.iter().map(|key| arrow_type(&key.ty)).chain(states).collect())
     }
 
@@ -94,17 +98,19 @@ impl std::fmt::Debug for PartialAggregate {
 
 impl Operator for PartialAggregate {
     fn start(self: Arc<Self>, job: &Arc<Job>) -> Result<Box<dyn Transform>> {
-        Ok(Box::new(Folding {
+        let is_hosted = self.calls.iter().any(|call| call.function.hosted.is_some());
+        let folding = Box::new(Folding {
             compiled: self.compiled.get_or_init(|| self.compile(job)).clone()?,
             key_types: self.keys.iter().map(|key| arrow_type(&key.ty)).collect(),
             table: KeyTable::default(),
             keys: Vec::new(),
             key_bytes: 0,
-            accumulators: accumulators(&self.calls)?,
+            accumulators: accumulators(&self.calls, job)?,
             byte_limit: job.config.task_bytes(),
             growth: Growth::default(),
             rows_to_pass: 0,
-        }))
+        });
+        Ok(if is_hosted { Coalescing::around(folding) } else { folding })
     }
 }
 
@@ -234,15 +240,15 @@ impl BucketOperator for FinalAggregate {
     }
 
     fn process(self: Arc<Self>, bucket: Bucket, job: Arc<Job>) -> Result<Batches> {
-        let pieces = Division::by(vec![(0..self.key_columns).collect()]).pieces(bucket, job);
-        Ok(expand(pieces, move |mut piece| self.merge(piece.inputs.remove(0), piece.is_one_key)))
+        let pieces = Division::by(vec![(0..self.key_columns).collect()]).pieces(bucket, job.clone());
+        Ok(expand(pieces, move |mut piece| self.merge(piece.inputs.remove(0), piece.is_one_key, &job)))
     }
 }
 
 impl FinalAggregate {
-    fn merge(&self, partials: Vec<Parcel>, is_one_key: bool) -> Result<Batches> {
+    fn merge(&self, partials: Vec<Parcel>, is_one_key: bool, job: &Job) -> Result<Batches> {
         let mut table = KeyTable::for_rows(total_rows(&partials));
-        let mut accumulators = accumulators(&self.calls)?;
+        let mut accumulators = accumulators(&self.calls, job)?;
         let partials = if is_one_key { read_each(partials) } else { one_batch(read_all(partials, &[])?) };
         let mut firsts = (Batch::default(), Vec::new());
         for partial in partials {

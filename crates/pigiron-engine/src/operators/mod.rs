@@ -3,12 +3,15 @@
 
 mod aggregate;
 mod arrange;
+mod coalesce;
 mod exec;
 mod group;
+mod in_turn;
 mod join;
 mod rank;
 mod rows;
 mod shortlist;
+mod stream;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -19,13 +22,16 @@ use pigiron_values::pig_type;
 
 pub use self::aggregate::{FinalAggregate, PartialAggregate};
 pub use self::arrange::Arrange;
+use self::coalesce::Coalescing;
 pub(crate) use self::exec::physical_plan;
 pub use self::exec::{OperatorExec, batch_stream, plan_properties};
 pub use self::group::Group;
+pub use self::in_turn::InTurn;
 pub use self::join::{BroadcastJoin, BucketJoin};
 pub use self::rank::{CountKeys, Rank};
 pub use self::rows::Rows;
 pub use self::shortlist::Shortlist;
+pub use self::stream::Streaming;
 use crate::batch::{Batch, Batches, no_batches};
 use crate::error::Result;
 use crate::job::Job;

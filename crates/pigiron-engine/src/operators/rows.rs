@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use pigiron_plan::{Origin, Step};
 
-use super::{Operator, Transform};
+use super::{Coalescing, Operator, Transform};
 use crate::batch::{BATCH_ROWS, Batch, Batches, expand, no_batches, one_batch};
 use crate::error::Result;
 use crate::eval::{RowStep, Unnested};
@@ -29,7 +29,13 @@ impl std::fmt::Debug for Rows {
 
 impl Operator for Rows {
     fn start(self: Arc<Self>, job: &Arc<Job>) -> Result<Box<dyn Transform>> {
-        let compile = || self.steps.iter().map(|(step, origin)| RowStep::new(step, origin, job)).collect();
+        let compile = || -> Result<Arc<[RowStep]>> {
+            self.steps.iter().map(|(step, origin)| RowStep::new(step, origin, job)).collect()
+        };
+        // As in Pig, each task has its own objects of users' functions.
+        if self.steps.iter().any(|(step, _)| step.runs_user_code()) {
+            return Ok(Coalescing::around(Box::new(compile()?)));
+        }
         Ok(Box::new(self.compiled.get_or_init(compile).clone()?))
     }
 }

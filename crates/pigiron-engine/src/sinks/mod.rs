@@ -1,11 +1,13 @@
 //! Where a stage's rows go.
 
+mod hosted;
 mod keep;
 mod write;
 
 use datafusion_execution::SendableRecordBatchStream;
 use futures::future::BoxFuture;
 
+pub use self::hosted::HostedWrite;
 pub use self::keep::{Enough, Keep};
 pub use self::write::{Parts, Write};
 use crate::error::Result;

@@ -44,10 +44,8 @@ impl Budget {
 
     pub fn reserve(self: &Arc<Budget>, bytes: usize) -> Option<Reservation> {
         let grown = |used: usize| used.checked_add(bytes).filter(|total| *total <= self.limit);
-        self.used
-            .fetch_update(Relaxed, Relaxed, grown)
-            .ok()
-            .map(|_| Reservation { budget: self.clone(), bytes })
+        crate::pages::note_waiting_bytes(self.used.fetch_update(Relaxed, Relaxed, grown).ok()? + bytes);
+        Some(Reservation { budget: self.clone(), bytes })
     }
 
     pub fn spilled_bytes(&self) -> u64 {

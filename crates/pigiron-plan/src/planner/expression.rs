@@ -55,8 +55,11 @@ impl Builder<'_> {
                 let arguments = self.values(arguments, scope)?;
                 return self.call(&self.planner.function(&FunctionRef::new(&name.text)), arguments, span);
             }
-            ExprKind::Invoke { .. } => {
-                return Err(Problem::mismatch(span, "INVOKE calls Java, which pigiron does not run yet"));
+            ExprKind::Invoke { target, method, arguments } => {
+                let function =
+                    FunctionRef { options: vec![method.text.to_string()], ..FunctionRef::new(super::INVOKE) };
+                let arguments = self.values(target.iter().chain(arguments), scope)?;
+                return self.call(&function, arguments, span);
             }
             ExprKind::Range(..) => {
                 return Err(Diagnostic::new(span, "one value is needed here, not several fields").into());

@@ -19,6 +19,7 @@ mod generate;
 mod keyed;
 mod names;
 mod relation;
+mod stream;
 mod union;
 mod value;
 
@@ -27,11 +28,14 @@ use std::sync::Arc;
 
 use pigiron_syntax::ast::{self, Name, Operator};
 use pigiron_syntax::{Diagnostic, Result};
-use pigiron_types::{Argument, BindError, Binding, FunctionRef, Shape};
+use pigiron_types::{Argument, BindError, Binding, Field, FunctionRef, Shape};
 
 use crate::{Load, Op, Plan, Relation, RelationId, Step};
 use builder::{Builder, Problem};
 pub use builder::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_SIZE};
+
+/// The function behind INVOKE. Its constructor argument names the method.
+const INVOKE: &str = "pigiron.host.MethodCall";
 
 /// What the planner needs to know about functions and files.
 pub trait Resolver {
@@ -43,8 +47,18 @@ pub trait Resolver {
         arguments: &[Argument],
     ) -> std::result::Result<Binding, BindError>;
 
-    /// The [whole](Load::whole) of a location. Without USING there is no loader.
-    fn load(&self, location: &str, loader: Option<&FunctionRef>) -> std::result::Result<Load, BindError>;
+    /// The [whole](Load::whole) of a location. Without USING there is no loader. `declared` is its AS clause.
+    fn load(
+        &self,
+        location: &str,
+        loader: Option<&FunctionRef>,
+        declared: Option<&[Field]>,
+    ) -> std::result::Result<Load, BindError>;
+
+    /// The delimiter that a STREAM's USING clause names.
+    fn delimiter(&self, serializer: &FunctionRef) -> std::result::Result<u8, BindError> {
+        Err(BindError::new(format!("{serializer} is not known here")))
+    }
 }
 
 #[derive(Default)]
@@ -55,6 +69,7 @@ pub struct Planner {
     /// The alias that `@` stands for.
     previous: Option<Arc<str>>,
     functions: HashMap<Arc<str>, FunctionRef>,
+    commands: HashMap<Arc<str>, ast::StreamCommand>,
     /// The projection that serves each `relation.field`.
     scalars: HashMap<(RelationId, usize), RelationId>,
     fields: names::FieldIndex,
@@ -115,6 +130,11 @@ impl Planner {
     /// `DEFINE name function(...);`
     pub fn define(&mut self, name: &Name, function: &FunctionRef) {
         self.functions.insert(name.text.clone(), self.function(function));
+    }
+
+    /// `` DEFINE name `command` ...; ``
+    pub fn define_command(&mut self, name: &Name, command: &ast::StreamCommand) {
+        self.commands.insert(name.text.clone(), command.clone());
     }
 
     /// What a function's name stands for. As in Pig, a DEFINE also decides the arguments.

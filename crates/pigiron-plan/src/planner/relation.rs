@@ -59,8 +59,8 @@ impl Builder<'_> {
             Operator::Cross(inputs) => self.cross(site, inputs)?,
             Operator::Union { inputs, by_name } => self.union(site, inputs, *by_name)?,
             Operator::Cube(input, dimensions) => self.cube(site, input, dimensions)?,
-            Operator::Stream { .. } => {
-                return Err(Problem::mismatch(site.span, "pigiron does not run STREAM yet"));
+            Operator::Stream { input, through, schema } => {
+                self.stream(site, input, through, schema.as_ref())?
             }
             Operator::Native { .. } | Operator::Alias(_) | Operator::Previous => {
                 return Err(Problem::mismatch(site.span, "pigiron does not run MAPREDUCE and NATIVE jobs"));
@@ -92,11 +92,24 @@ impl Builder<'_> {
     fn load(&mut self, site: &Site, load: &ast::Load) -> Result<RelationId> {
         let loader = load.using.as_ref().map(|using| self.planner.function(&using.function));
         let span = load.using.as_ref().map_or(load.location_span, |using| load.location_span.to(using.span));
-        let whole = (self.resolver.load(&load.location, loader.as_ref()))
-            .map_err(|error| Diagnostic::from_binding(span, error))?;
+        let declared = load.schema.as_ref();
+        let whole =
+            (self.resolver.load(&load.location, loader.as_ref(), declared.map(|declared| &*declared.fields)))
+                .map_err(|error| Diagnostic::from_binding(span, error))?;
         let source = whole.source.clone();
-        let id = self.add(site, Op::Load(whole), source.clone());
-        let Some(declared) = &load.schema else { return Ok(id) };
+        let id = self.add(site, Op::Load(whole), source);
+        self.declared_as(site, id, declared)
+    }
+
+    /// Applies the AS clause of a LOAD or STREAM.
+    pub fn declared_as(
+        &mut self,
+        site: &Site,
+        id: RelationId,
+        declared: Option<&ast::Declared>,
+    ) -> Result<RelationId> {
+        let Some(declared) = declared else { return Ok(id) };
+        let source = self.shape(id);
         let width = source.fields().map_or(declared.fields.len(), <[_]>::len);
         let fields = apply(declared, (0..width).map(|position| Value::of_row(&source, position)).collect())
             .map_err(|problem| problem.with_help(format!("the data's own schema is ({source})")))?;
@@ -107,7 +120,7 @@ impl Builder<'_> {
         if let Some(comparator) = &order.comparator {
             return Err(Problem::mismatch(
                 comparator.span,
-                "a comparator is Java, which pigiron does not run yet",
+                "pigiron does not sort with a comparator class; compute a key in a FOREACH and ORDER by that",
             ));
         }
         self.sort_keys(&order.keys, scope)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pigiron_types::{Field, Shape, Type};
+use pigiron_types::{Content, Field, Shape, Type};
 
 use super::Rewritten;
 use crate::{AggregateCall, Expr, ExprOp, GroupInput, Join, Op, Origin, Plan, Relation, RelationId, Step};
@@ -99,6 +99,7 @@ impl Builder {
             }
             Op::Arrange { input, .. } => carried(input),
             Op::Join(Join { left, right, .. }) => [carried(left), carried(right)].concat(),
+            Op::Stream(..) => Shape::Ragged(Content::Raw).columns().to_vec(),
             Op::Union(inputs) => of(inputs[0]).to_vec(),
             Op::Rank { input, .. } => {
                 [Field::new("rank", Type::Long)].into_iter().chain(of(*input).iter().cloned()).collect()

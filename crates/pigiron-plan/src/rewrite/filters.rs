@@ -137,6 +137,7 @@ fn below(plan: &Plan, op: &Op, condition: &Expr) -> Option<Vec<(usize, Expr)>> {
         Op::Step(_, Step::Project(exprs)) => {
             passes_projection(condition, exprs).then(|| vec![(0, over(exprs))])
         }
+        _ if condition.has_hosted(|hosted| hosted.keeps_state) => None,
         Op::Step(_, Step::Order(_)) => Some(vec![(0, condition.clone())]),
         Op::Union(inputs) => Some((0..inputs.len()).map(|input| (input, condition.clone())).collect()),
         _ if is_delicate(condition) => None,

@@ -43,7 +43,9 @@ fn fused(
     let only_columns = |exprs: &[Expr]| exprs.iter().all(|expr| expr.as_column().is_some());
     let origin = below.origin.clone();
     let op = match (step, &below.op) {
-        (Step::Filter(condition), Op::Load(load)) if load.filters.len() < MOST_SCAN_FILTERS => {
+        (Step::Filter(condition), Op::Load(load))
+            if load.filters.len() < MOST_SCAN_FILTERS && !step.runs_user_code() =>
+        {
             let mut load = load.clone();
             load.filters.push((condition.clone(), builder.origin.clone()));
             Op::Load(load)

@@ -83,7 +83,9 @@ pub fn prune(Rewritten { plan, roots }: &Rewritten, usual_width: UsualWidth) -> 
 
 fn shows_input_order(op: &Op, own_order_is_seen: bool) -> bool {
     match op {
-        Op::Aggregate(..) | Op::Step(_, Step::Distinct) => false,
+        Op::Aggregate(_, calls) => calls.iter().any(|call| call.in_turn),
+        _ if op.keeps_state() => true,
+        Op::Step(_, Step::Distinct) => false,
         Op::Join(join) => join.keeps_order && own_order_is_seen,
         Op::Union(_) | Op::Step(_, Step::Filter(_) | Step::Project(_) | Step::Unnest(_)) => own_order_is_seen,
         _ => true,
@@ -103,7 +105,7 @@ impl Pruner<'_> {
                 return Draft { inputs: vec![wanted; inputs.len()], op: Some(plan[id].op.clone()), result };
             }
             Op::Step(input, Step::Project(exprs)) => self.project(*input, exprs, paths, &mut wanted),
-            Op::Step(input, Step::Distinct) => {
+            Op::Step(input, Step::Distinct) | Op::Stream(input, _) => {
                 wanted.split_all(&plan[*input].column_exprs());
                 (Some(plan[id].op.clone()), paths.to_vec())
             }

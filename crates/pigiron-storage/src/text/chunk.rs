@@ -28,6 +28,10 @@ pub struct TextChunk {
 }
 
 impl TextChunk {
+    pub fn new(delimiter: Option<u8>, source: Shape) -> TextChunk {
+        let (records, index, is_utf8) = Default::default();
+        TextChunk { records, index, is_utf8, delimiter, tag: None, source, level: Level::best() }
+    }
     pub fn bytes(&self) -> &[u8] {
         &self.records.buffer[..self.records.len]
     }

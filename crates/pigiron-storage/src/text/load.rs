@@ -1,13 +1,14 @@
 //! PigStorage and TextLoader as loaders.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pigiron_types::{Content, Field, Properties, Shape, Type};
 
 use super::chunk::TextChunk;
-use super::masks::Level;
+
 use super::options::{Options, Tag};
-use super::records::{RecordReader, Terminator};
+use super::records::{CHUNK_BYTES, RecordReader, Terminator};
 use super::schema_file;
 use crate::codec::Codec;
 use crate::error::{AtPath, Result, invalid};
@@ -69,24 +70,26 @@ impl TextLoader {
             Tag::FileName => path.file_name().unwrap_or_default().as_encoded_bytes().to_vec(),
             Tag::Path => [b"file:", path.as_os_str().as_encoded_bytes()].concat(),
         });
-        let chunk = TextChunk {
-            records: Default::default(),
-            index: Default::default(),
-            is_utf8: Default::default(),
-            delimiter: self.options.as_ref().map(|options| options.delimiter),
-            tag,
-            source: source.clone(),
-            level: Level::best(),
-        };
+        let delimiter = self.options.as_ref().map(|options| options.delimiter);
+        let chunk = TextChunk { tag, ..TextChunk::new(delimiter, source.clone()) };
         Ok(Box::new(TextReader { path: path.clone(), records, terminator: self.terminator.clone(), chunk }))
     }
+}
+
+/// Reads a program's output as PigStorage reads a file.
+pub fn delimited_lines(output: impl Read + Send + 'static, delimiter: u8) -> Box<dyn ChunkReader> {
+    Box::new(TextReader {
+        path: "its output".into(),
+        records: RecordReader::new(Box::new(output), Terminator::Line, CHUNK_BYTES, false),
+        terminator: Terminator::Line,
+        chunk: TextChunk::new(Some(delimiter), Shape::Ragged(Content::Raw)),
+    })
 }
 
 struct TextReader {
     path: PathBuf,
     records: RecordReader,
     terminator: Terminator,
-
     chunk: TextChunk,
 }
 

@@ -16,6 +16,7 @@ mod records;
 mod schema_file;
 mod store;
 
-pub use load::TextLoader;
+pub use load::{TextLoader, delimited_lines};
+pub use options::parse_delimiter;
 
 pub use store::TextStorer;

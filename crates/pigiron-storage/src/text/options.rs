@@ -56,7 +56,7 @@ impl Options {
 }
 
 /// One character, of which the low byte counts, or `\t`, hexadecimal `\x7C`, or decimal `\u0044`.
-fn parse_delimiter(text: &str) -> Result<u8> {
+pub fn parse_delimiter(text: &str) -> Result<u8> {
     let unquoted = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(text);
     let code = match unquoted.chars().collect::<Vec<_>>()[..] {
         [single] => Some(single as u32),

@@ -54,7 +54,7 @@ impl Parser<'_, '_> {
         if self.lossy && token.text.contains('\u{fffd}') {
             return Err(not_utf8(self.span_of(token)));
         }
-        unescape(&token.text[1..token.text.len() - 1]).map_err(|at| {
+        unescape(&token.text[1..token.text.len() - 1], BadEscape::Fails).map_err(|at| {
             let start = token.start + 1 + at;
             let end = self.text.ceil_char_boundary(start + 2);
             let escape = &self.text[start..end];
@@ -65,18 +65,27 @@ impl Parser<'_, '_> {
 
     /// A command in backquotes, if one comes next.
     pub(super) fn backquoted(&mut self) -> Option<String> {
-        (self.token.kind == Kind::Command).then(|| self.take().text.trim_matches('`').to_owned())
+        let text = (self.token.kind == Kind::Command).then(|| self.take().text.trim_matches('`'))?;
+        unescape(text, BadEscape::LosesBackslash).ok()
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum BadEscape {
+    Fails,
+    LosesBackslash,
+}
+
 /// The error is where a bad escape starts.
-fn unescape(text: &str) -> std::result::Result<String, usize> {
+fn unescape(text: &str, on_bad: BadEscape) -> std::result::Result<String, usize> {
     // In UTF-16, because two `\u` escapes may spell one character.
     let mut units = Vec::new();
     let mut rest = text;
     while let Some((plain, escape)) = rest.split_once('\\') {
         units.extend(plain.encode_utf16());
         let bad = text.len() - escape.len() - 1;
+        let hexadecimal =
+            || u16::from_str_radix(escape.get(1..5).filter(|digits| !digits.starts_with('+'))?, 16).ok();
         let (unit, length) = match escape.bytes().next() {
             Some(b't') => (b'\t'.into(), 1),
             Some(b'n') => (b'\n'.into(), 1),
@@ -86,9 +95,10 @@ fn unescape(text: &str) -> std::result::Result<String, usize> {
             Some(byte @ (b'\\' | b'\'')) => (byte.into(), 1),
             // Pig's lexer ignores case, but then reads these as plain letters.
             Some(byte @ (b'T' | b'N' | b'R' | b'B' | b'F' | b'U')) => (byte.into(), 1),
-            Some(b'u') => {
-                let digits = escape.get(1..5).filter(|digits| !digits.starts_with('+')).ok_or(bad)?;
-                (u16::from_str_radix(digits, 16).map_err(|_| bad)?, 5)
+            Some(b'u') if let Some(unit) = hexadecimal() => (unit, 5),
+            _ if on_bad == BadEscape::LosesBackslash => {
+                rest = escape;
+                continue;
             }
             _ => return Err(bad),
         };

@@ -157,7 +157,7 @@ impl Parser<'_, '_> {
             false => Vec::new(),
         };
         let span = self.span_from(name.span.start as usize);
-        Ok(Function { function: FunctionRef { name: name.text.to_string(), options }, span })
+        Ok(Function { function: FunctionRef { options, ..FunctionRef::new(&name.text) }, span })
     }
 
     /// `BY a, b DESC`

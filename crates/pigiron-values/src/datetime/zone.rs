@@ -37,8 +37,13 @@ impl Zone {
         }
     }
 
+    /// In the order of their codes.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        TZ_VARIANTS.iter().map(|zone| zone.name())
+    }
+
     #[inline]
-    pub(super) fn code(self) -> i32 {
+    pub fn code(self) -> i32 {
         self.0
     }
 

@@ -74,7 +74,7 @@ fn run_session(options: &Options, interrupt: &Interrupt, stdout: &mut dyn Write)
     if let Some(mode) = &options.cluster_mode {
         log.info(&format!("-x {mode}: pigiron needs no cluster, and runs the script in this process"));
     }
-    if !options.extra.is_empty() {
+    if !options.extra.is_empty() && options.driver().is_none() {
         log.warn(&format!("ignoring what follows the script: {}", options.extra.join(" ")));
     }
     let home = || std::env::var_os("HOME").map(|home| Path::new(&home).join(".pigbootup"));
@@ -93,10 +93,17 @@ fn run_scripts(session: &mut Session, options: &Options, bootup: Option<PathBuf>
     let bootup =
         bootup.map(|path| read_file(&path)).transpose().map_err(|why| Cause::Environment.general(why))?;
     bootup.map_or(Ok(()), |bootup| session.start_up(&bootup))?;
+    if options.driver().is_some() && options.action != Action::Run {
+        return Err(Cause::Usage
+            .general("-check and -dryrun take Pig Latin; only running a driver shows its scripts"));
+    }
     if options.action == Action::DryRun {
         return dry_run(session, &options.input, &script, log);
     }
-    session.run(&script)?;
+    match options.driver() {
+        Some(driver) => session.drive(&[&[driver.to_owned()], &options.extra[..]].concat())?,
+        None => session.run(&script)?,
+    }
     session.finish()?;
     if options.action == Action::Check {
         log.info(&format!("{} syntax OK", script.name));
@@ -121,8 +128,8 @@ fn dry_run(session: &mut Session, input: &Input, script: &File, log: &Log) -> Re
 fn script(input: &Input) -> Result<File> {
     match input {
         Input::Text(text) => Ok(File::new("-e", text.as_str())),
-        Input::File(path) if [".py", ".js", ".groovy"].iter().any(|extension| path.ends_with(extension)) => {
-            Err(Cause::Script.general(format!("pigiron does not run embedded scripts such as {path} yet")))
+        Input::File(path) if [".js", ".groovy"].iter().any(|extension| path.ends_with(extension)) => {
+            Err(Cause::Script.general(format!("pigiron runs drivers in Python only, and so not {path}")))
         }
         Input::File(path) => read_file(Path::new(path)).map_err(|why| Cause::Environment.general(why)),
         Input::Stdin if std::io::stdin().is_terminal() => Err(Cause::Usage

@@ -8,6 +8,7 @@ Runs Pig Latin scripts, without Hadoop.
 Usage: pigiron [options] [-f] SCRIPT     run a script
        pigiron [options] -e STATEMENTS   run the rest of the command line
        pigiron [options] < SCRIPT        run what comes on standard input
+       pigiron [options] DRIVER.py ARGS  run a Python program that embeds Pig
 
 Options:
   -p, -param NAME=VALUE     give $NAME a value
@@ -19,6 +20,7 @@ Options:
   -F, -stop_on_failure      stop at the first STORE that fails
   -t, -optimizer_off RULE   `All` runs the plan without its rewrites; Pig's other rules are accepted
   -x, -exectype MODE        local; Pig's other modes also run in this process
+  -g, -embedded jython      the file is such a program, whatever its name
   -l, -logfile FILE         also write errors to a file
   -d, -debug LEVEL          WARN hides the summary, and ERROR the warnings too
   -i, -version              print the version
@@ -44,11 +46,12 @@ pub struct Options {
     pub property_files: Vec<String>,
     pub stop_on_failure: bool,
     pub without_rewrites: bool,
+    pub is_embedded: bool,
     /// A mode of `-x` that Pig would run on a cluster.
     pub cluster_mode: Option<String>,
     pub log_file: Option<String>,
     pub log_level: Option<String>,
-    /// What follows the script's name. Pig keeps it for scripts in other languages.
+    /// What follows the script's name. A driver gets it as its arguments.
     pub extra: Vec<String>,
 }
 
@@ -128,6 +131,12 @@ impl Options {
         Ok(options)
     }
 
+    /// The file, if it is a Python program that drives Pig.
+    pub fn driver(&self) -> Option<&str> {
+        let Input::File(path) = &self.input else { return None };
+        (self.is_embedded || path.ends_with(".py")).then_some(path)
+    }
+
     fn define(&mut self, property: &str) -> Result<(), String> {
         let (key, value) =
             property.split_once('=').ok_or_else(|| format!("-D takes KEY=VALUE, not `{property}`"))?;
@@ -149,7 +158,8 @@ impl Options {
             "optimizer_off" => self.without_rewrites |= value.eq_ignore_ascii_case("all"),
             "logfile" => self.log_file = Some(value),
             "debug" => self.log_level = Some(value),
-            "embedded" => return Err(format!("pigiron does not run scripts embedded in {value} yet")),
+            "embedded" if matches!(&*value, "jython" | "python") => self.is_embedded = true,
+            "embedded" => return Err(format!("pigiron runs drivers in Python only, not in {value}")),
             "exectype" => match MODES.iter().find(|mode| mode.eq_ignore_ascii_case(&value)) {
                 Some(&"local") => self.cluster_mode = None,
                 Some(_) => self.cluster_mode = Some(value),

@@ -7,12 +7,13 @@ use std::time::Instant;
 
 use pigiron_engine::Store;
 use pigiron_plan::{Op, Origin, Plan, Resolver, rewrite};
-use pigiron_storage::{Staging, Storer, paths};
-use pigiron_syntax::Span;
+use pigiron_storage::{Storer, paths};
 use pigiron_syntax::ast::{self, Operator};
+use pigiron_syntax::{Diagnostic, Span};
 use pigiron_types::Properties;
 
 use super::Session;
+use super::summary::Stored;
 use crate::failure::{Cause, Failure, Result};
 use crate::files::check_expendable;
 
@@ -27,17 +28,24 @@ impl Session<'_> {
             None => (self.world.default_storage("pig.default.store.func"))
                 .map_err(|why| Cause::Script.at(span, why))?,
         };
-        let path = (paths::resolve(&self.world.folder, store.location.trim()))
-            .map_err(|error| Cause::Script.at(store.location_span, error))?;
+        let (location, rows) = (store.location.trim(), &self.planner.plan()[table.id].shape);
+        let using_span = store.using.as_ref().map_or(span, |using| using.span);
+        let storer = self
+            .world
+            .storer(storer, location, rows)
+            .map_err(|error| Diagnostic::from_binding(using_span, error))?;
+        let path = match pigiron_udf::store_location(&storer) {
+            Some(elsewhere) => elsewhere.into(),
+            None => paths::resolve(&self.world.folder, location)
+                .map_err(|error| Cause::Script.at(store.location_span, error))?,
+        };
         // The properties are not final until the batch runs.
-        let format = Storer::new(&storer, &self.planner.plan()[table.id].shape, &path, &Properties::new())
-            .map_err(|error| {
-                Cause::Script.at(store.using.as_ref().map_or(span, |using| using.span), error)
-            })?;
-        if format.overwrites() {
+        let format = storer.hosted.is_none().then(|| Storer::new(&storer, rows, &path, &Properties::new()));
+        let format = format.transpose().map_err(|error| Cause::Script.at(using_span, error))?;
+        if format.as_ref().is_some_and(Storer::overwrites) {
             check_expendable(&path).map_err(|why| Cause::Script.at(store.location_span, why))?;
         }
-        let saves_no_schema = matches!(format, Storer::Text(_)) && storer.options.len() < 2;
+        let saves_no_schema = matches!(format, Some(Storer::Text(_))) && storer.options.len() < 2;
         let relation = if saves_no_schema { self.planner.rows_as_text(&table) } else { table.id };
         self.pending.push(Store { relation, path, storer, origin: Origin { alias: table.alias, span } });
         Ok(())
@@ -50,9 +58,8 @@ impl Session<'_> {
         }
         self.run_pending()?;
         let rows = self.planner.rows_as_text(&table);
-        let (plan, properties) = (self.planner.plan(), &self.world.properties);
-        let findings =
-            self.interrupt.during(|cancel| pigiron_engine::dump(plan, rows, properties, cancel, self.out))?;
+        let (plan, surroundings) = (self.planner.plan(), self.world.surroundings());
+        let findings = self.interrupt.during(|| pigiron_engine::dump(plan, rows, &surroundings, self.out))?;
         self.summary.note(findings);
         Ok(())
     }
@@ -65,7 +72,7 @@ impl Session<'_> {
         let loader = load.using.as_ref().map(|using| self.planner.function(&using.function));
         let is_pending = |path: PathBuf| self.pending.iter().any(|store| path.starts_with(&store.path));
         literal_paths(&self.world.folder, &load.location).any(is_pending)
-            && self.world.load(&load.location, loader.as_ref()).is_err()
+            && self.world.load(&load.location, loader.as_ref(), None).is_err()
     }
 
     pub(super) fn run_pending(&mut self) -> Result<()> {
@@ -75,22 +82,22 @@ impl Session<'_> {
         let waves = waves(self.planner.plan(), std::mem::take(&mut self.pending));
         // An existing output stops the whole batch before any of it runs.
         for store in waves.iter().skip(1).flatten() {
-            let shape = &self.planner.plan()[store.relation].shape;
-            Storer::new(&store.storer, shape, &store.path, &self.world.properties)
-                .and_then(|storer| Staging::check(&store.path, storer.overwrites()))
-                .map_err(|error| Cause::Script.at(store.origin.span, error))?;
+            pigiron_engine::check_output(self.planner.plan(), store, &self.world.properties)?;
         }
         waves.iter().try_for_each(|wave| self.run_wave(wave))
     }
 
     fn run_wave(&mut self, stores: &[Store]) -> Result<()> {
-        let (plan, properties, start) = (self.planner.plan(), &self.world.properties, Instant::now());
-        let report =
-            self.interrupt.during(|cancel| pigiron_engine::store(plan, stores, properties, cancel))?;
+        let (plan, surroundings, start) = (self.planner.plan(), self.world.surroundings(), Instant::now());
+        let report = self.interrupt.during(|| pigiron_engine::store(plan, stores, &surroundings))?;
         self.summary.note(report.findings);
         let mut errors = Vec::new();
         for (store, output) in stores.iter().zip(report.outputs) {
-            self.summary.record(&store.path, output.as_ref().ok().copied(), start.elapsed());
+            self.summary.outputs.push(Stored {
+                store: store.clone(),
+                outcome: output.clone(),
+                time: start.elapsed(),
+            });
             errors.extend(output.err().filter(|error| !errors.contains(error)));
         }
         let failed = !errors.is_empty();
@@ -106,7 +113,8 @@ impl Session<'_> {
 
 fn literal_paths(folder: &str, location: &str) -> impl Iterator<Item = PathBuf> {
     let literal = paths::entries(location).into_iter().filter(|entry| !entry.contains(['*', '?', '[', '{']));
-    literal.filter_map(move |entry| paths::resolve(folder, entry).ok())
+    // What is no path may be a table that a user's storer writes.
+    literal.map(move |entry| paths::resolve(folder, entry).unwrap_or_else(|_| entry.into()))
 }
 
 /// The stores in groups, each after the groups whose output it loads.

@@ -8,6 +8,7 @@ use pigiron_storage::paths;
 use pigiron_syntax::ast::{Command, Inspect, Invocation, Operator, Relation};
 use pigiron_syntax::limits::MAX_EXPANSION_DEPTH;
 use pigiron_syntax::{Macros, Span};
+use pigiron_udf::Language;
 
 use super::Session;
 use super::world::{read_file, run_program};
@@ -31,7 +32,7 @@ fs -COMMAND ...             Hadoop's file commands
 sh COMMAND                  run a program
 aliases, history, quit";
 
-/// Jars whose functions are built in, by a part of their names.
+/// Jars whose usual functions are built in, so that they may be missing, by a part of their names.
 const BUILT_IN_JARS: [&str; 2] = ["piggybank", "parquet"];
 
 impl Session<'_> {
@@ -45,10 +46,10 @@ impl Session<'_> {
             }
             Command::Explain(inspect) => self.explain(inspect, span),
             Command::Set { key, value } => self.set(key.as_deref(), value.as_deref()),
-            Command::Register { engine: Some(engine), .. } => {
-                refuse(&format!("pigiron does not run functions written for {engine} yet"))
+            Command::Register { path, engine, namespace } => {
+                (self.register(path, engine.as_deref(), namespace.as_deref()))
+                    .map_err(|why| Cause::Environment.at(span, why))
             }
-            Command::Register { path, .. } => self.register(path, span),
             Command::Exec(Invocation { script: None, .. })
             | Command::Run(Invocation { script: None, .. }) => self.run_pending(),
             Command::Run(invocation) => self.invoke(invocation, span),
@@ -106,18 +107,34 @@ impl Session<'_> {
         lines.iter().try_for_each(|line| self.print(line))
     }
 
-    fn register(&mut self, path: &str, span: Span) -> Result<()> {
+    pub(super) fn register(
+        &mut self,
+        path: &str,
+        engine: Option<&str>,
+        namespace: Option<&str>,
+    ) -> std::result::Result<(), String> {
+        let failure = |why: &dyn ToString| format!("cannot register {path}: {}", why.to_string());
+        let language = engine.map(Language::named).transpose().map_err(|why| failure(&why))?;
         let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-        if BUILT_IN_JARS.iter().any(|jar| name.contains(jar)) {
-            return Ok(());
+        let is_optional = language.is_none() && BUILT_IN_JARS.iter().any(|jar| name.contains(jar));
+        let found = match paths::matches(&self.world.folder, path) {
+            found if is_optional => found.unwrap_or_default(),
+            _ if path.starts_with("ivy:") => {
+                return Err(failure(&"pigiron downloads nothing; fetch the jar and REGISTER its path"));
+            }
+            Ok(found) if found.is_empty() => return Err(failure(&"there is no such file")),
+            found => found.map_err(|why| failure(&why))?,
+        };
+        for file in found {
+            match language {
+                Some(language) => self
+                    .world
+                    .hosts
+                    .register_script(&file, language, namespace)
+                    .map_err(|why| failure(&why))?,
+                None => self.world.hosts.register_jar(&file),
+            }
         }
-        if paths::matches(&self.world.folder, path).is_ok_and(|found| found.is_empty())
-            && !path.starts_with("ivy:")
-        {
-            return Err(Cause::Environment.at(span, format!("cannot register {path}: there is no such file")));
-        }
-        self.log
-            .warn(&format!("pigiron does not run Java yet, so the functions in {path} are not available"));
         Ok(())
     }
 
@@ -139,7 +156,7 @@ impl Session<'_> {
     }
 
     /// Does something with aliases, macros, DEFINEs and pending STOREs of its own.
-    fn isolated<T>(&mut self, action: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn isolated<T>(&mut self, action: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let planner: Planner = std::mem::take(&mut self.planner);
         let macros: Macros = std::mem::take(&mut self.reader.macros);
         let pending = std::mem::take(&mut self.pending);

@@ -9,6 +9,8 @@
 
 mod batch;
 mod commands;
+mod embedded;
+mod resolver;
 mod restrictions;
 mod summary;
 mod world;
@@ -54,9 +56,9 @@ impl Default for Interrupt {
 }
 
 impl Interrupt {
-    fn during<T>(&self, job: impl FnOnce(&Cancel) -> T) -> T {
+    fn during<T>(&self, job: impl FnOnce() -> T) -> T {
         self.idle.store(false, Ordering::SeqCst);
-        let result = job(&self.cancel);
+        let result = job();
         self.idle.store(true, Ordering::SeqCst);
         result
     }
@@ -86,7 +88,8 @@ impl<'a> Session<'a> {
     pub fn new(settings: Settings, out: &'a mut dyn Write) -> Result<Session<'a>> {
         Ok(Session {
             reader: Reader::default(),
-            world: World::new(settings.properties).map_err(|why| Cause::Environment.general(why))?,
+            world: World::new(settings.properties, &settings.interrupt.cancel)
+                .map_err(|why| Cause::Environment.general(why))?,
             planner: Planner::default(),
             pending: Vec::new(),
             check_only: settings.check_only,
@@ -140,7 +143,7 @@ impl<'a> Session<'a> {
 
     /// Logs the summary, and the failure if the session ended in one.
     pub fn close(self, result: Result<()>) -> std::result::Result<(), Cause> {
-        self.summary.write(&self.log);
+        self.summary.write(&self.log, &self.world.hosts.take_remarks());
         result.map_err(|failure| {
             self.log.error(&failure.diagnostic, &self.reader.sources);
             failure.cause
@@ -180,8 +183,7 @@ impl<'a> Session<'a> {
             StatementKind::DefineFunction(name, definition) => {
                 self.planner.define(name, &definition.function)
             }
-            // Only STREAM can use it, and that is refused.
-            StatementKind::DefineCommand(..) => {}
+            StatementKind::DefineCommand(name, command) => self.planner.define_command(name, command),
             StatementKind::Command(command) => return self.command(command, statement.span),
         }
         self.history.push(statement.span);

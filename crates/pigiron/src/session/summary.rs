@@ -5,10 +5,10 @@
 //! warning: 2 values of `ms` in `clicks` are not of type int and became null; the first is 'n/a', in /data/clicks.tsv line 17
 //! ```
 
-use std::path::Path;
 use std::time::Duration;
 
-use pigiron_engine::{Advice, ConversionFailures, Findings, Written};
+use pigiron_engine::{Advice, ConversionFailures, Findings, Store, Written};
+use pigiron_udf::{Remarks, Warning};
 
 use crate::Log;
 use crate::failure::{Cause, Result};
@@ -18,27 +18,35 @@ const LISTED_FIELDS: usize = 50;
 
 #[derive(Default)]
 pub(super) struct Summary {
-    outputs: Vec<String>,
-    failed: usize,
+    pub outputs: Vec<Stored>,
     conversions: Vec<ConversionFailures>,
     advice: Vec<Advice>,
     spilled_bytes: u64,
 }
 
-impl Summary {
-    /// `written` is `None` for a STORE that failed. `time` is that of its whole batch.
-    pub fn record(&mut self, path: &Path, written: Option<Written>, time: Duration) {
-        let path = path.display();
-        self.failed += usize::from(written.is_none());
-        self.outputs.push(match written {
-            Some(Written { rows, bytes, files }) => {
-                let (rows, files) = (counted(rows, "row"), counted(files as u64, "file"));
-                format!("stored {rows} in {path} ({} in {files}, {:.2} s)", size(bytes), time.as_secs_f64())
-            }
-            None => format!("failed to store {path}"),
-        });
-    }
+pub(super) struct Stored {
+    pub store: Store,
+    pub outcome: pigiron_engine::Result<Written>,
+    /// That of its whole batch.
+    pub time: Duration,
+}
 
+impl Stored {
+    fn line(&self) -> String {
+        let (path, seconds) = (self.store.path.display(), self.time.as_secs_f64());
+        let Ok(Written { rows, bytes, files }) = self.outcome else {
+            return format!("failed to store {path}");
+        };
+        let files = if files > 0 {
+            format!("{} in {}, ", size(bytes), counted(files as u64, "file"))
+        } else {
+            String::new()
+        };
+        format!("stored {} in {path} ({files}{seconds:.2} s)", counted(rows, "row"))
+    }
+}
+
+impl Summary {
     /// Reading an input again finds the same things, which are told once.
     pub fn note(&mut self, mut findings: Findings) {
         findings.conversions.retain(|failures| !self.conversions.contains(failures));
@@ -49,16 +57,21 @@ impl Summary {
     }
 
     pub fn outcome(&self) -> Result<()> {
-        let message = format!("{} of {} failed", self.failed, counted(self.outputs.len() as u64, "STORE"));
-        match self.failed {
+        let failed = self.outputs.iter().filter(|output| output.outcome.is_err()).count();
+        let message = format!("{failed} of {} failed", counted(self.outputs.len() as u64, "STORE"));
+        match failed {
             0 => Ok(()),
             failed if failed == self.outputs.len() => Err(Cause::EveryStoreFailed.general(message)),
             _ => Err(Cause::SomeStoresFailed.general(message)),
         }
     }
 
-    pub fn write(&self, log: &Log) {
-        self.outputs.iter().for_each(|line| log.info(line));
+    pub fn write(&self, log: &Log, remarks: &Remarks) {
+        self.outputs.iter().for_each(|output| log.info(&output.line()));
+        remarks.counters.iter().for_each(|(name, count)| log.info(&format!("counter {name} = {count}")));
+        for (source, Warning { count, first }) in &remarks.warnings {
+            log.warn(&format!("{source} warned {}; the first: {first}", counted(*count as u64, "time")));
+        }
         if self.spilled_bytes > 0 {
             log.info(&format!("spilled {} to disk", size(self.spilled_bytes)));
         }

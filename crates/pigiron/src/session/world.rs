@@ -1,15 +1,16 @@
-//! What the reader and the planner may ask of the outside: files, programs, functions and loaders.
+//! A session's properties and working folder, and what the reader may ask of the outside: files and programs.
 
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use pigiron_plan::{Load, Resolver};
-use pigiron_storage::{Loader, paths};
+use pigiron_engine::{Cancel, Surroundings};
+use pigiron_storage::paths;
 use pigiron_syntax::limits::MAX_SCRIPT_BYTES;
-use pigiron_syntax::{File, Host, parse_function, parse_schema};
-use pigiron_types::{Argument, BindError, Binding, FunctionRef, Properties};
+use pigiron_syntax::{File, Host, parse_function};
+use pigiron_types::{FunctionRef, Properties};
+use pigiron_udf::Hosts;
 
 use super::restrictions::Restrictions;
 
@@ -21,14 +22,30 @@ pub(super) struct World {
     pub restrictions: Restrictions,
     /// Where the paths of data start; `cd` changes it. Scripts and programs keep the process's own.
     pub folder: Arc<str>,
+    pub hosts: Arc<Hosts>,
+    cancel: Cancel,
 }
 
 impl World {
-    pub fn new(properties: Properties) -> Result<World, String> {
+    pub fn new(properties: Properties, cancel: &Cancel) -> Result<World, String> {
         let folder =
             std::env::current_dir().map_err(|error| format!("cannot find the working folder: {error}"))?;
         let folder = folder.to_str().ok_or("the name of the working folder is not UTF-8")?.into();
-        Ok(World { restrictions: Restrictions::new(&properties), properties, folder })
+        Ok(World {
+            restrictions: Restrictions::new(&properties),
+            properties,
+            folder,
+            hosts: Hosts::new(cancel.flag()),
+            cancel: cancel.clone(),
+        })
+    }
+
+    pub fn surroundings(&self) -> Surroundings {
+        Surroundings {
+            properties: self.properties.clone(),
+            cancel: self.cancel.clone(),
+            hosts: self.hosts.clone(),
+        }
     }
 
     pub fn set(&mut self, key: &str, value: &str) {
@@ -109,27 +126,10 @@ impl Host for World {
             let (full, here) = (path.canonicalize().ok()?, std::env::current_dir().ok()?);
             Some(full.strip_prefix(here).unwrap_or(&full).to_owned())
         };
+        let in_jar = || self.hosts.resource(path, READ_LIMIT, &self.properties);
+        if let Some(content) = found.is_none().then(in_jar).flatten() {
+            return Ok(File::new(path, content));
+        }
         read_file(&found.and_then(plain).unwrap_or_else(|| path.into()))
-    }
-}
-
-impl Resolver for World {
-    fn has_function(&self, name: &str) -> bool {
-        pigiron_functions::is_known(name)
-    }
-
-    fn function(&self, function: &FunctionRef, arguments: &[Argument]) -> Result<Binding, BindError> {
-        pigiron_functions::bind(function, arguments, &parse_schema)
-    }
-
-    fn load(&self, location: &str, loader: Option<&FunctionRef>) -> Result<Load, BindError> {
-        let loader = match loader {
-            Some(loader) => loader.clone(),
-            None => self.default_storage("pig.default.load.func").map_err(BindError::new)?,
-        };
-        let source = Loader::new(&loader, &self.properties)
-            .and_then(|loader| loader.shape(&self.folder, location, &parse_schema))
-            .map_err(|error| BindError::new(error.to_string()))?;
-        Ok(Load::whole(location.to_owned(), self.folder.clone(), loader, source))
     }
 }

@@ -73,6 +73,9 @@ impl Sandbox {
         command.env("TZ", "UTC").env("PWD", self.folder.path());
         command.env("HOME", self.path(".home")).env("XDG_DATA_HOME", self.path(".data"));
         command.env("PIG_CONF_DIR", self.path(".conf")).env_remove("PIG_OPTS");
+        command.env_remove("PIG_HOME").env_remove("PIG_CLASSPATH");
+        // One for all tests, so that the Java host is built once.
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

@@ -1,5 +1,6 @@
 //! LOAD, as a `FileSource` under DataFusion's `DataSourceExec`: the one kind of source that a cluster can slice.
 
+mod hosted;
 mod reader;
 
 use std::sync::{Arc, OnceLock};
@@ -21,6 +22,7 @@ use pigiron_storage::paths::InputFile;
 use pigiron_storage::{Loader, Split};
 use pigiron_values::arrow_type;
 
+pub use self::hosted::HostedScan;
 use self::reader::{Recipe, SplitReader};
 use crate::batch::{expand, schema_of};
 use crate::error::{Blame, EngineError, Result};
@@ -62,6 +64,7 @@ pub fn plan_tasks(loader: &Loader, files: &[InputFile], job: &Job) -> Result<Vec
 #[derive(Clone)]
 pub struct Scan {
     load: Arc<Load>,
+    loader: Loader,
     origin: Origin,
     schema: TableSchema,
     metrics: ExecutionPlanMetricsSet,
@@ -72,6 +75,7 @@ pub struct Scan {
 impl Scan {
     pub fn plan(
         load: &Load,
+        loader: Loader,
         origin: &Origin,
         tasks: Vec<Vec<Split>>,
         job: &Arc<Job>,
@@ -79,6 +83,7 @@ impl Scan {
         let schema = schema_of(load.columns[..load.kept].iter().map(|column| arrow_type(&column.ty)));
         let source = Scan {
             load: Arc::new(load.clone()),
+            loader,
             origin: origin.clone(),
             schema: TableSchema::builder(schema).build(),
             metrics: ExecutionPlanMetricsSet::new(),
@@ -106,10 +111,10 @@ impl FileOpener for Scan {
             .recipe
             .get_or_init(|| Recipe::new(&self.load, &self.origin, &self.job).map(Arc::new))
             .clone()?;
-        let origin = self.origin.clone();
+        let (origin, loader) = (self.origin.clone(), self.loader.clone());
         // The file is opened when its first rows are wanted, which for a task that is skipped is never.
         let batches = expand(std::iter::once(Ok(split)), move |split| {
-            Ok(Box::new(SplitReader::open(recipe.clone(), split)?))
+            Ok(Box::new(SplitReader::open(recipe.clone(), &loader, split)?))
         });
         let batches = futures::stream::iter(batches.map(move |batch| batch.at(&origin)));
         Ok(futures::future::ok(batch_stream(self.schema.table_schema().clone(), batches).boxed()).boxed())

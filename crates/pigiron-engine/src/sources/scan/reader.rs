@@ -18,7 +18,6 @@ use crate::report::{Failed, Place};
 /// What all splits of a scan share.
 pub struct Recipe {
     load: Arc<Load>,
-    loader: Loader,
     origin: Origin,
     job: Arc<Job>,
     conditions: Vec<Condition>,
@@ -47,18 +46,10 @@ impl Recipe {
             .iter()
             .filter_map(|column| Some((column.part.field()?, column.ty.clone())))
             .collect();
-        let loader = Loader::new(&load.loader, &job.properties)?;
-        Ok(Recipe {
-            load: load.clone(),
-            loader,
-            origin: origin.clone(),
-            job: job.clone(),
-            conditions,
-            fields,
-        })
+        Ok(Recipe { load: load.clone(), origin: origin.clone(), job: job.clone(), conditions, fields })
     }
 
-    fn batch(&self, chunk: &dyn Chunk, place: &impl Fn(usize) -> Place) -> Result<Batch> {
+    pub fn batch(&self, chunk: &dyn Chunk, place: &impl Fn(usize) -> Option<Place>) -> Result<Batch> {
         if self.load.assumed_width.is_some_and(|width| chunk.width() != Some(width)) {
             return Err(EngineError::ragged_input());
         }
@@ -98,7 +89,7 @@ impl Recipe {
         chunk: &dyn Chunk,
         column: &LoadColumn,
         rows: Option<&[u32]>,
-        place: &impl Fn(usize) -> Place,
+        place: &impl Fn(usize) -> Option<Place>,
     ) -> Result<ArrayRef> {
         let converted = chunk.column(column.part.field(), &column.ty, rows, &self.job.settings)?;
         if let (1.., Part::Field(field)) = (converted.failures, column.part) {
@@ -109,7 +100,7 @@ impl Recipe {
                 ty: &column.ty,
                 count: converted.failures,
                 value: row.map(|row| chunk.field_text(field, row)).unwrap_or_default(),
-                place: row.map(place),
+                place: row.and_then(place),
             });
         }
         Ok(converted.array)
@@ -124,9 +115,9 @@ pub struct SplitReader {
 }
 
 impl SplitReader {
-    pub fn open(recipe: Arc<Recipe>, split: Split) -> Result<SplitReader> {
+    pub fn open(recipe: Arc<Recipe>, loader: &Loader, split: Split) -> Result<SplitReader> {
         let fields: Vec<usize> = recipe.fields.iter().map(|(field, _)| *field).collect();
-        let chunks = recipe.loader.open(&split, &recipe.load.source, &fields)?;
+        let chunks = loader.open(&split, &recipe.load.source, &fields)?;
         Ok(SplitReader { recipe, split, chunks, rows_read: 0 })
     }
 
@@ -143,7 +134,7 @@ impl SplitReader {
                 split_start: split.range.start,
                 row_in_split: *rows_read + row as u64,
             };
-            let batch = recipe.batch(chunk, &place)?;
+            let batch = recipe.batch(chunk, &|row| Some(place(row)))?;
             *rows_read += chunk.len() as u64;
             if batch.rows > 0 {
                 return Ok(Some(batch));

@@ -3,7 +3,7 @@
 //! Aggregates over the same rows form a branch, one `Aggregate`. A flattened bag is the rows themselves.
 //! Joins on the key put them side by side, and a join's nulls are exactly COGROUP's: they match nothing.
 
-use pigiron_types::{Comparison, FunctionRef, Literal, Shape, Type};
+use pigiron_types::{Comparison, FunctionRef, Hosted, Literal, Shape, Type};
 
 use super::View;
 use super::chain::{Chain, Rows, builtin, field};
@@ -13,6 +13,7 @@ use crate::{AggregateCall, Call, Expr, ExprOp, GroupInput, Join, JoinKind, Op, R
 struct Branch {
     input: usize,
     steps: Vec<Step>,
+    in_turn: bool,
     /// Each call with the number of its placeholder.
     calls: Vec<(AggregateCall, usize)>,
 }
@@ -45,6 +46,10 @@ impl Extractor {
                     let args = vec![self.count(&chain), Expr::literal(Literal::Long(0))];
                     return Some(Expr::new(ExprOp::Compare(Comparison::Equal), args, Type::Boolean));
                 }
+                _ if let (true, Some(hosted)) = (call.aggregate, &call.function.hosted) => {
+                    // It would see the groups that the guard keeps from it.
+                    return self.hosted(call, hosted, &chain, &expr.ty).filter(|_| !is_guarded);
+                }
                 _ if call.aggregate => {
                     return Some(self.aggregate(call, &chain, field(&chain.shape, 0)?, &expr.ty));
                 }
@@ -73,28 +78,62 @@ impl Extractor {
         } else {
             value
         };
-        let bag = Type::bag(Shape::unnamed([value.ty.clone()]));
+        let of_nothing = on_empty_bag(call, Shape::unnamed([value.ty.clone()]), ty);
         let (steps, filter, value) = chain.folded(value);
-        let new = AggregateCall { function: call.function.clone(), value, filter, ty: ty.clone() };
-        let known =
-            self.branches.iter().position(|branch| branch.input == chain.input && branch.steps == steps);
-        let branch = known.unwrap_or_else(|| {
-            self.branches.push(Branch { input: chain.input, steps, calls: Vec::new() });
+        let new =
+            AggregateCall { function: call.function.clone(), value, filter, in_turn: false, ty: ty.clone() };
+        self.placeholder(chain.input, steps, new, of_nothing)
+    }
+
+    /// A user's function takes whole tuples. Its result is wrapped in a tuple, because a null of its own must not
+    /// be taken for a group without rows.
+    fn hosted(&mut self, call: &Call, hosted: &Hosted, chain: &Chain, ty: &Type) -> Option<Expr> {
+        let in_turn = !hosted.is_algebraic || chain.is_ordered();
+        if in_turn && !hosted.accumulates {
+            return None;
+        }
+        let tuple = tuple_of(&chain.shape, 0);
+        let (steps, filter, value) =
+            if in_turn { (chain.steps.clone(), None, tuple) } else { chain.folded(tuple) };
+        let wrapped = Type::Tuple(Shape::unnamed([ty.clone()]));
+        let of_nothing = on_empty_bag(call, chain.shape.clone(), ty).then(ExprOp::Tuple, wrapped.clone());
+        let new = AggregateCall { function: call.function.clone(), value, filter, in_turn, ty: wrapped };
+        Some(self.placeholder(chain.input, steps, new, of_nothing).then(ExprOp::Member(0), ty.clone()))
+    }
+
+    fn placeholder(&mut self, input: usize, steps: Vec<Step>, new: AggregateCall, of_nothing: Expr) -> Expr {
+        let (in_turn, ty) = (new.in_turn, new.ty.clone());
+        let is_alike =
+            |branch: &Branch| (branch.input, &branch.steps, branch.in_turn) == (input, &steps, in_turn);
+        let branch = self.branches.iter().position(is_alike).unwrap_or_else(|| {
+            self.branches.push(Branch { input, steps, in_turn, calls: Vec::new() });
             self.branches.len() - 1
         });
         let calls = &mut self.branches[branch].calls;
         let known = calls.iter().find(|(known, _)| *known == new).map(|(_, placeholder)| *placeholder);
         let placeholder = known.unwrap_or_else(|| {
             calls.push((new, self.defaults.len()));
-            self.defaults.push(
-                Expr::null(bag.clone())
-                    .then(ExprOp::OrEmpty, bag)
-                    .then(ExprOp::Call(call.clone()), ty.clone()),
-            );
+            self.defaults.push(of_nothing);
             self.defaults.len() - 1
         });
-        Expr::column(self.first_placeholder + placeholder, ty.clone())
+        Expr::column(self.first_placeholder + placeholder, ty)
     }
+}
+
+fn on_empty_bag(call: &Call, tuples: Shape, result: &Type) -> Expr {
+    let bag = Type::bag(tuples);
+    Expr::null(bag.clone()).then(ExprOp::OrEmpty, bag).then(ExprOp::Call(call.clone()), result.clone())
+}
+
+/// A tuple of this shape, from its columns, which start at `first`.
+fn tuple_of(shape: &Shape, first: usize) -> Expr {
+    let ty = Type::Tuple(shape.clone());
+    let Some(fields) = shape.fields() else { return Expr::column(first, ty) };
+    Expr::new(
+        ExprOp::Tuple,
+        fields.iter().zip(first..).map(|(field, at)| Expr::column(at, field.ty.clone())).collect(),
+        ty,
+    )
 }
 
 /// A relation whose first columns are the key, and where its placeholders' values are.
@@ -123,9 +162,9 @@ pub fn without_bags(builder: &mut Builder, view: &View) -> Option<RelationId> {
     let is_guarded = !filters.is_empty() || !view.flattened.is_empty() && view.bags > 1;
     let exprs: Vec<_> =
         view.exprs.iter().map(|expr| extractor.extract(expr, is_guarded)).collect::<Option<_>>()?;
-    let is_ordered = |chain: &Chain| chain.steps.iter().any(|step| matches!(step, Step::Order(_)));
+
     let Op::Group(inputs) = builder.plan[view.group].op.clone() else { return None };
-    if view.flattened.len() > 1 && view.flattened.iter().any(is_ordered) {
+    if view.flattened.len() > 1 && view.flattened.iter().any(Chain::is_ordered) {
         return None;
     }
 
@@ -178,7 +217,7 @@ impl Assembler<'_> {
                 self.extractor.branches.extract_if(.., |branch| branch.input == input).collect();
             let anchor = match branches.iter().position(Branch::is_complete) {
                 Some(complete) => branches.remove(complete),
-                None => Branch { input, steps: Vec::new(), calls: Vec::new() },
+                None => Branch { input, steps: Vec::new(), in_turn: false, calls: Vec::new() },
             };
             let anchor = self.branch(anchor);
             let summary = branches.into_iter().fold(anchor, |summary, branch| {
@@ -197,12 +236,7 @@ impl Assembler<'_> {
         let mut whole: Option<Piece> = None;
         for (chain, column) in view.flattened.iter().zip(1 + view.bags..) {
             let rows = self.inputs[chain.input].clone().after(self.builder, &chain.steps);
-            let mut members = self.builder.columns(rows.relation)[rows.keys..rows.keys + rows.width].to_vec();
-            let tuple = match chain.shape {
-                Shape::Known(_) => Expr::new(ExprOp::Tuple, members, Type::Tuple(chain.shape.clone())),
-                Shape::Ragged(_) => members.remove(0),
-            };
-            let piece = Piece { rows, values: vec![(column, tuple)] };
+            let piece = Piece { values: vec![(column, tuple_of(&chain.shape, rows.keys))], rows };
             whole = Some(match whole {
                 Some(whole) => self.join(whole, piece, JoinKind::Inner, false),
                 None => piece,
@@ -216,7 +250,10 @@ impl Assembler<'_> {
     }
 
     fn branch(&mut self, branch: Branch) -> Piece {
-        let rows = self.inputs[branch.input].clone().after(self.builder, &branch.steps);
+        let mut rows = self.inputs[branch.input].clone().after(self.builder, &branch.steps);
+        if branch.in_turn && !rows.is_arranged {
+            rows = rows.arranged(self.builder, None);
+        }
         let (mut calls, mut values) = (Vec::new(), Vec::new());
         for (call, placeholder) in branch.calls {
             values.push((

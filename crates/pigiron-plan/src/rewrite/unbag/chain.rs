@@ -16,7 +16,7 @@ pub struct Chain {
 
 /// The short name of a built-in function. A user's function of that name has another full name.
 pub fn builtin(call: &Call) -> Option<&str> {
-    call.function.name.strip_prefix("org.apache.pig.builtin.")
+    call.function.name.strip_prefix("org.apache.pig.builtin.").filter(|_| call.function.hosted.is_none())
 }
 
 impl Chain {
@@ -57,6 +57,10 @@ impl Chain {
             }
             _ => None,
         }
+    }
+
+    pub fn is_ordered(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Order(_)))
     }
 
     pub fn may_fail(&self) -> bool {

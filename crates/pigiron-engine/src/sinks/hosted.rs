@@ -1,0 +1,62 @@
+//! Hands a stage's rows to a user's storer. Each partition is one of its tasks.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use datafusion_execution::SendableRecordBatchStream;
+use futures::future::BoxFuture;
+use futures::{FutureExt, TryStreamExt};
+use parking_lot::Mutex;
+use pigiron_storage::paths;
+use pigiron_types::FunctionRef;
+use pigiron_udf::StoreJob;
+
+use super::Sink;
+use crate::batch::Batch;
+use crate::error::Result;
+use crate::job::Job;
+use crate::report::Written;
+
+pub struct HostedWrite {
+    job: Mutex<StoreJob>,
+    ragged: bool,
+    folder: Option<PathBuf>,
+    rows: AtomicU64,
+}
+
+impl HostedWrite {
+    pub fn begin(
+        storer: &FunctionRef,
+        ragged: bool,
+        folder: Option<PathBuf>,
+        reduces: bool,
+        job: &Job,
+    ) -> Result<Self> {
+        let job = Mutex::new(StoreJob::begin(storer, folder.as_deref(), reduces, &job.site)?);
+        Ok(HostedWrite { job, ragged, folder, rows: AtomicU64::new(0) })
+    }
+
+    pub fn commit(&self) -> Result<Written> {
+        self.job.lock().commit()?;
+        let files = self.folder.as_deref().map(paths::files_under).transpose()?.unwrap_or_default();
+        Ok(Written {
+            rows: self.rows.load(Relaxed),
+            bytes: files.iter().map(|file| file.size).sum(),
+            files: files.len(),
+        })
+    }
+}
+
+impl Sink for HostedWrite {
+    fn consume(&self, partition: usize, mut rows: SendableRecordBatchStream) -> BoxFuture<'_, Result<()>> {
+        let mut part = self.job.lock().part(partition);
+        async move {
+            while let Some(batch) = rows.try_next().await?.map(Batch::from) {
+                self.rows.fetch_add(batch.rows as u64, Relaxed);
+                part.write(batch.columns, self.ragged, batch.rows)?;
+            }
+            Ok(part.finish()?)
+        }
+        .boxed()
+    }
+}

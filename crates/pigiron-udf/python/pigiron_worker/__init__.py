@@ -1,0 +1,1 @@
+"""Runs functions that were registered USING python, on the standard library alone."""

@@ -1,0 +1,70 @@
+//! A working folder like a Hadoop task's, for code that asks for files under names of its own.
+//!
+//! It holds those links, and a link to everything in the real working folder. What the code adds to it moves
+//! to the real one at the end.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use pigiron_storage::paths;
+use pigiron_values::{Result, ValueError};
+
+/// Files by the name under which they must appear.
+pub type Links = BTreeMap<String, PathBuf>;
+
+/// The links that `path` or `path#name` entries need: none for a file that is in the working folder already.
+pub fn links<'a>(entries: impl IntoIterator<Item = &'a str>) -> Result<Links> {
+    let mut links = Links::new();
+    for entry in entries {
+        let unusable =
+            |why: &dyn ToString| ValueError::new(format!("cannot use the file {entry}: {}", why.to_string()));
+        let (path, name) = entry.rsplit_once('#').unwrap_or((entry, entry));
+        let here = std::env::current_dir().map_err(|why| unusable(&why))?;
+        let path = paths::resolve(&here.to_string_lossy(), path).map_err(|why| unusable(&why))?;
+        let target = path.canonicalize().map_err(|why| unusable(&why))?;
+        let name = Path::new(name).file_name().ok_or_else(|| unusable(&"it has no name"))?;
+        if here.join(name).canonicalize().ok().as_ref() != Some(&target) {
+            links.insert(name.to_string_lossy().into(), target);
+        }
+    }
+    Ok(links)
+}
+
+pub struct TaskFolder {
+    folder: tempfile::TempDir,
+    private: Vec<String>,
+}
+
+impl TaskFolder {
+    /// Files with the `private` names are this folder's alone, and end with it.
+    pub fn new(links: &Links, private: Vec<String>) -> io::Result<TaskFolder> {
+        let (folder, here) =
+            (tempfile::Builder::new().prefix("pigiron-task-").tempdir()?, std::env::current_dir()?);
+        links.iter().try_for_each(|(name, target)| symlink(target, folder.path().join(name)))?;
+        for entry in fs::read_dir(&here)? {
+            let name = entry?.file_name();
+            if !links.keys().chain(&private).any(|taken| name == **taken) {
+                symlink(here.join(&name), folder.path().join(&name))?;
+            }
+        }
+        Ok(TaskFolder { folder, private })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+impl Drop for TaskFolder {
+    fn drop(&mut self) {
+        let is_added = |entry: &fs::DirEntry| {
+            !entry.path().is_symlink() && !self.private.iter().any(|name| entry.file_name() == **name)
+        };
+        for entry in fs::read_dir(self.path()).into_iter().flatten().flatten().filter(is_added) {
+            // `mv` also moves between file systems. It replaces nothing, and reports its own failure.
+            let _ = std::process::Command::new("mv").arg("-n").arg(entry.path()).arg(".").status();
+        }
+    }
+}
