@@ -22,7 +22,7 @@ _MILLISECOND = dt.timedelta(milliseconds=1)
 _NAMED_ZONES = 1 << 30
 
 
-class Refusal(Exception):
+class RefusalError(Exception):
     """A mistake that the worker itself found. Its message says all, with no traceback."""
 
 
@@ -106,7 +106,7 @@ def _encode_rare(value: Any) -> bytes:
         return encode(int(value) if isinstance(value, numbers.Integral) else float(value))
     if isinstance(value, Iterable):
         return _listed(BAG, (item if isinstance(item, tuple) else (item,) for item in value))
-    raise Refusal(f"it gave a {type(value).__name__}, which is not a Pig type")
+    raise RefusalError(f"it gave a {type(value).__name__}, which is not a Pig type")
 
 
 def _encode_time(value: dt.date) -> bytes:

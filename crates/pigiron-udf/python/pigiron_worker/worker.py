@@ -19,9 +19,9 @@ import pig_util
 
 from . import hints
 from .columns import read_column, write_column
-from .values import Refusal, Zones
+from .values import RefusalError, Zones
 
-Message = typing.Dict[str, Any]
+Message = dict[str, Any]
 _LENGTH = struct.Struct("<I")
 
 
@@ -42,7 +42,7 @@ class Worker:
                 columns.append(column)
             results.extend(_calls(self._instances[request["instance"]], columns, request))
             if len(results) < request["rows"]:
-                raise Refusal("it raised StopIteration")
+                raise RefusalError("it raised StopIteration")
             return write_column([{}]) + write_column(results)
         except BaseException as error:
             row = len(results) if len(results) < request.get("rows", 0) else -1
@@ -98,7 +98,7 @@ def _spread_out(row: tuple[Any, ...], spread: tuple[int, ...]) -> list[Any]:
 
 
 def _describe(error: BaseException) -> str:
-    if isinstance(error, Refusal):
+    if isinstance(error, RefusalError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).parent != Path(__file__).parent]

@@ -65,8 +65,7 @@ error: `amont` is not a field of `a`
 }
 
 fn what_is_not_built_is_refused_by_name() {
-    run("b = STREAM a THROUGH `cat`; DUMP b;").assert_fails(6, "does not run STREAM");
-    run("REGISTER 'f.py' USING jython AS f;").assert_fails(6, "written for jython");
+    run("REGISTER 'a.txt' USING jruby AS f;").assert_fails(6, "but not in jruby");
     run("ILLUSTRATE a;").assert_fails(6, "does not run ILLUSTRATE");
     run("REGISTER /opt/none/piggybank.jar; REGISTER 'parquet-pig-bundle-1.8.jar';").success();
 }

@@ -10,8 +10,8 @@ import java.util.List;
 final class Classes {
     /** Types of which a final field holds no state from one row to the next. */
     private static final List<String> INERT = Arrays.asList("String", "Integer", "Long", "Double", "Float",
-            "Boolean", "Character", "BigInteger", "BigDecimal", "Pattern", "Charset", "Locale", "Class", "Log",
-            "Logger", "TupleFactory", "BagFactory", "DateTime", "DateTimeZone", "DateTimeFormatter", "Schema");
+            "Boolean", "Character", "BigInteger", "BigDecimal", "Pattern", "Charset", "Locale", "Class",
+            "DateTime", "DateTimeZone", "DateTimeFormatter", "Schema");
 
     private Classes() {}
 

@@ -94,7 +94,8 @@ final class ColumnWriter {
             int start = data.position();
             if (tag == Values.MAP) {
                 Map.Entry<?, ?> entry = (Map.Entry<?, ?>) item;
-                putItems(Values.TUPLE, Arrays.asList(String.valueOf(entry.getKey()), entry.getValue()), depth);
+                String key = String.valueOf(entry.getKey());
+                putItems(Values.TUPLE, Arrays.asList(key, entry.getValue()), depth);
             } else {
                 put(item, depth + 1);
             }

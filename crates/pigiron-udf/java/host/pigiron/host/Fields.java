@@ -9,7 +9,7 @@ import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
 
-/** A schema travels as a tuple of fields, and a field as its name, its type's keyword and its inner schema. */
+/** A schema travels as a tuple of fields, each its name, its type's keyword and its inner schema. */
 final class Fields {
     private static final List<String> KEYWORDS = Arrays.asList("bytearray", "boolean", "int", "long", "float",
             "double", "biginteger", "bigdecimal", "datetime", "chararray", "tuple", "bag", "map");

@@ -50,8 +50,8 @@ public final class Problems {
         } else if (thrown instanceof UnsupportedClassVersionError) {
             return "The jar needs a newer Java; point JAVA_HOME at one.";
         } else if (thrown instanceof IncompatibleClassChangeError) {
-            return "The jar was built against another version of that class. Put the real jars in PIG_HOME or "
-                    + "PIG_CLASSPATH, which come first.";
+            return "The jar was built against another version of that class. Put the real jars in PIG_HOME "
+                    + "or PIG_CLASSPATH, which come first.";
         }
         return "";
     }
@@ -60,7 +60,8 @@ public final class Problems {
     static String missingClass(Throwable thrown) {
         Throwable cause = thrown;
         for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
-            boolean isMissing = cause instanceof NoClassDefFoundError || cause instanceof ClassNotFoundException;
+            boolean isMissing =
+                    cause instanceof NoClassDefFoundError || cause instanceof ClassNotFoundException;
             if (isMissing && String.valueOf(cause.getMessage()).matches("[\\w$]+([./][\\w$]+)+")) {
                 return cause.getMessage().replace('/', '.');
             }

@@ -45,11 +45,13 @@ final class Reading extends Instance {
         Job job = Job.getInstance(environment.conf);
         loader.setLocation(request.part("recipe").text("location"), job);
         TaskAttemptContext task = new TaskAttemptContextImpl(job.getConfiguration(), id);
-        InputSplit split = Loaders.decoded(((DataByteArray) request.get("split")).get(), task.getConfiguration());
+        byte[] encoded = ((DataByteArray) request.get("split")).get();
+        InputSplit split = Loaders.decoded(encoded, task.getConfiguration());
         InputFormat<?, ?> format = loader.getInputFormat();
         records = format.createRecordReader(split, task);
         records.initialize(split, task);
-        PigSplit wrapped = new PigSplit(new InputSplit[] {split}, 0, new ArrayList<>(), request.number("task"));
+        PigSplit wrapped =
+                new PigSplit(new InputSplit[] {split}, 0, new ArrayList<>(), request.number("task"));
         wrapped.setConf(task.getConfiguration());
         loader.prepareToRead(records, wrapped);
         LoadCaster own = loader.getLoadCaster();

@@ -34,7 +34,8 @@ final class Storing extends Instance {
         }
         Message recipe = request.part("recipe").with("class", type.getName());
         StoreFuncInterface storer = make(recipe);
-        String location = storer.relToAbsPathForStoreLocation(request.text("location"), Loaders.folder(request));
+        String location =
+                storer.relToAbsPathForStoreLocation(request.text("location"), Loaders.folder(request));
         if (recipe.get("schema") != null) {
             storer.checkSchema(new ResourceSchema(Fields.schema(recipe.get("schema"))));
         }
@@ -66,7 +67,8 @@ final class Storing extends Instance {
 
     /** Local files go to a hidden folder that pigiron commits. */
     static String location(Message request) {
-        return request.get("staging") == null ? request.part("recipe").text("location") : request.text("staging");
+        String staging = request.text("staging");
+        return staging == null ? request.part("recipe").text("location") : staging;
     }
 
     Storing(Message request) throws Exception {

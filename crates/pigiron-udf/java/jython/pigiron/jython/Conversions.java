@@ -52,7 +52,8 @@ final class Conversions {
             return list;
         } else if (value instanceof Map) {
             PyDictionary dictionary = new PyDictionary();
-            ((Map<?, ?>) value).forEach((key, entry) -> dictionary.__setitem__(toPython(key), toPython(entry)));
+            ((Map<?, ?>) value)
+                    .forEach((key, entry) -> dictionary.__setitem__(toPython(key), toPython(entry)));
             return dictionary;
         }
         return Py.java2py(value instanceof DataByteArray ? ((DataByteArray) value).get() : value);
@@ -107,7 +108,8 @@ final class Conversions {
             if (bytes.charAt(at) >= 0x80) {
                 byte[] raw = bytes.getBytes(ISO_8859_1);
                 String decoded = new String(raw, UTF_8);
-                return decoded.indexOf('\uFFFD') < 0 && bytes.chars().allMatch(c -> c < 256) ? decoded : bytes;
+                boolean isUtf8 = decoded.indexOf('\uFFFD') < 0 && bytes.chars().allMatch(c -> c < 256);
+                return isUtf8 ? decoded : bytes;
             }
         }
         return bytes;

@@ -84,7 +84,8 @@ public final class JythonScript implements ScriptFunction.Script {
         @Override
         public Object exec(Tuple input) throws IOException {
             try {
-                PyObject[] arguments = ignoresArguments ? Py.EmptyObjects : Conversions.toPython(input.getAll());
+                PyObject[] arguments =
+                        ignoresArguments ? Py.EmptyObjects : Conversions.toPython(input.getAll());
                 return Conversions.toPig(callable.__call__(arguments));
             } catch (PyException thrown) {
                 throw Interpreter.explained(thrown);

@@ -72,7 +72,8 @@ final class Conversions {
             return ((Wrapper) value).unwrap();
         } else if (value instanceof Number && field.type == DataType.CHARARRAY) {
             return Context.toString(value);
-        } else if (value instanceof Double && (field.type == DataType.INTEGER || field.type == DataType.LONG)) {
+        } else if (value instanceof Double
+                && (field.type == DataType.INTEGER || field.type == DataType.LONG)) {
             // JavaScript has no whole numbers of its own, so Pig drops the fraction.
             return ((Double) value).longValue();
         } else if (!(value instanceof Scriptable)) {
@@ -87,7 +88,9 @@ final class Conversions {
                 Object item = object.get(at, object);
                 Schema members = field(field.schema, 0).schema;
                 boolean isObject = item instanceof Scriptable && !(item instanceof Wrapper);
-                tuples.add(isObject ? tuple((Scriptable) item, members) : Values.tupleOf(toPig(item, field(members, 0))));
+                tuples.add(isObject
+                        ? tuple((Scriptable) item, members)
+                        : Values.tupleOf(toPig(item, field(members, 0))));
             }
             return Values.BAGS.newDefaultBag(tuples);
         }
@@ -111,6 +114,8 @@ final class Conversions {
     }
 
     private static Object member(Scriptable object, Object key) {
-        return key instanceof Integer ? object.get((Integer) key, object) : object.get(key.toString(), object);
+        return key instanceof Integer
+                ? object.get((Integer) key, object)
+                : object.get(key.toString(), object);
     }
 }

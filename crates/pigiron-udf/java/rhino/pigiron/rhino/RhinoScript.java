@@ -19,7 +19,8 @@ import pigiron.host.ScriptFunction;
 public final class RhinoScript implements ScriptFunction.Script {
     /** Never left: a worker has one thread. */
     private static final Context CONTEXT = Context.enter();
-    private static final String PRINTING = "function print(text) { java.lang.System.out.print(String(text)); }"
+    private static final String PRINTING =
+            "function print(text) { java.lang.System.out.print(String(text)); }"
             + "function println(text) { print(text + '\\n'); }";
 
     private final ScriptableObject scope = CONTEXT.initStandardObjects();
@@ -28,7 +29,8 @@ public final class RhinoScript implements ScriptFunction.Script {
     public RhinoScript(String path) throws IOException {
         try {
             CONTEXT.evaluateString(scope, PRINTING, "pigiron", 1, null);
-            CONTEXT.evaluateString(scope, new String(Files.readAllBytes(Paths.get(path)), UTF_8), path, 1, null);
+            String source = new String(Files.readAllBytes(Paths.get(path)), UTF_8);
+            CONTEXT.evaluateString(scope, source, path, 1, null);
         } catch (RhinoException thrown) {
             throw explained(thrown);
         }
@@ -52,7 +54,8 @@ public final class RhinoScript implements ScriptFunction.Script {
     }
 
     private static Refusal explained(RhinoException thrown) {
-        return new Refusal((thrown.getMessage() + "\n" + thrown.getScriptStackTrace()).replace("\t", "    ").trim());
+        String frames = thrown.getScriptStackTrace().replace("\t", "    ");
+        return new Refusal((thrown.getMessage() + "\n" + frames).trim());
     }
 
     private final class Callable extends ScriptFunction {
