@@ -283,3 +283,21 @@ def test_two_columns_of_one_name_are_refused(tmp_path):
     pq.write_table(pa.Table.from_arrays([[1], [2]], names=["c", "c"]), tmp_path / "in.parquet")
     script = "a = LOAD 'in.parquet' USING ParquetLoader(); DUMP a;"
     assert "two columns named c" in run_pigiron(tmp_path, script, fails=True)
+
+
+@pytest.mark.parametrize("write_statistics", [True, False])
+def test_count_skips_nulls_whether_or_not_statistics_tell(tmp_path, write_statistics):
+    table = pa.table({"whole": [1, 2, 3, 4], "gaps": [1, 2, None, 4], "name": list("abcd")})
+    pq.write_table(
+        table, tmp_path / "in.parquet", row_group_size=2, write_statistics=write_statistics
+    )
+    script = """
+        a = LOAD 'in.parquet' USING ParquetLoader();
+        b = FOREACH (GROUP a ALL) GENERATE COUNT(a), COUNT(a.gaps), COUNT(a.name);
+        DUMP b;
+        c = FOREACH (GROUP a ALL) GENERATE COUNT(a), SUM(a.$0), COUNT(a.name), MAX(a.name);
+        DUMP c;
+        d = FOREACH (GROUP a ALL) GENERATE COUNT(a);
+        DUMP d;
+    """
+    assert run_pigiron(tmp_path, script) == "(4,3,4)\n(4,10,4,d)\n(4)\n"

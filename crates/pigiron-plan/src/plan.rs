@@ -156,6 +156,8 @@ pub struct LoadColumn {
     pub ty: Type,
     /// The name under which values that fail to convert are counted.
     pub name: Option<Arc<str>>,
+    /// It matters only whether each value is null.
+    pub is_only_counted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,6 +185,7 @@ impl Load {
                 part: part(index),
                 ty: field.ty.clone(),
                 name: field.name.clone(),
+                is_only_counted: false,
             })
             .collect();
         let kept = source.columns().len();

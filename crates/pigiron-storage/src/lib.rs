@@ -18,6 +18,6 @@ mod text;
 pub use codec::Codec;
 pub use commit::{Staging, StagingArea};
 pub use error::{Result, StorageError};
-pub use loader::{Chunk, ChunkReader, Loader, SchemaParser, Split, check_built_in};
+pub use loader::{Chunk, ChunkReader, Loader, SchemaParser, Split, WantedField, check_built_in};
 pub use storer::{PartEncoder, PartFile, Piece, Storer};
 pub use text::{delimited_lines, parse_delimiter};

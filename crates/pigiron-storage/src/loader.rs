@@ -33,6 +33,13 @@ pub struct Split {
     pub range: Range<u64>,
 }
 
+pub struct WantedField {
+    pub field: usize,
+    pub ty: Type,
+    /// Any values will do, as long as the right ones are null.
+    pub is_only_counted: bool,
+}
+
 pub trait ChunkReader: Send {
     fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>>;
 }
@@ -143,7 +150,12 @@ impl Loader {
     }
 
     /// `source` is what [`Loader::shape`] gave, and `fields` are the only ones that will be asked for.
-    pub fn open(&self, split: &Split, source: &Shape, fields: &[usize]) -> Result<Box<dyn ChunkReader>> {
+    pub fn open(
+        &self,
+        split: &Split,
+        source: &Shape,
+        fields: &[WantedField],
+    ) -> Result<Box<dyn ChunkReader>> {
         match self {
             Loader::Text(text) => text.open(split, source),
             Loader::Parquet(parquet) => parquet.open(split, source, fields),

@@ -180,6 +180,21 @@ impl Folding {
         Ok(keys)
     }
 
+    fn empty_if_full(&mut self) -> Result<Batches> {
+        let has_room = self.bytes() < self.byte_limit;
+        if has_room && self.table.len() < self.growth.limit() {
+            return Ok(no_batches());
+        }
+        let novelty = self.growth.take_novelty();
+        if has_room && self.growth.tries_to_double(novelty) {
+            return Ok(no_batches());
+        }
+        if novelty > USELESS_NOVELTY {
+            (self.rows_to_pass, self.growth) = (PASSED_ROWS, Growth::default());
+        }
+        self.finish()
+    }
+
     fn bytes(&self) -> usize {
         self.table.bytes()
             + self.key_bytes
@@ -197,30 +212,25 @@ impl Transform for Folding {
             return Ok(one_batch(self.with_states(keys)?));
         }
         let Inserted { numbers, new_rows } = self.table.insert(&keys)?;
+        self.update(&batch, &values, &numbers, self.table.len())?;
+        self.growth.rows += batch.rows;
+        self.growth.new_keys += new_rows.len();
+        // Without aggregates a key has nothing to wait for.
+        if self.accumulators.is_empty() {
+            drop(self.empty_if_full()?);
+            return Ok(one_batch(keys.take(&new_rows.into())?));
+        }
         if !new_rows.is_empty() {
             let (block, _) = pack(&keys.columns, &new_rows)?;
             self.key_bytes += block.len();
             self.keys.push((block, new_rows.len()));
         }
-        self.update(&batch, &values, &numbers, self.table.len())?;
-        self.growth.rows += batch.rows;
-        self.growth.new_keys += new_rows.len();
-        let has_room = self.bytes() < self.byte_limit;
-        if has_room && self.table.len() < self.growth.limit() {
-            return Ok(no_batches());
-        }
-        let novelty = self.growth.take_novelty();
-        if has_room && self.growth.tries_to_double(novelty) {
-            return Ok(no_batches());
-        }
-        if novelty > USELESS_NOVELTY {
-            (self.rows_to_pass, self.growth) = (PASSED_ROWS, Growth::default());
-        }
-        self.finish()
+        self.empty_if_full()
     }
 
     fn finish(&mut self) -> Result<Batches> {
-        let keys = Batch::new(unpack(&std::mem::take(&mut self.keys), &self.key_types)?, self.table.len());
+        let rows = self.keys.iter().map(|(_, rows)| rows).sum();
+        let keys = Batch::new(unpack(&std::mem::take(&mut self.keys), &self.key_types)?, rows);
         self.table.clear();
         self.key_bytes = 0;
         Ok(self.with_states(keys)?.pieces())

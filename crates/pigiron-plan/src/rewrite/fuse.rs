@@ -1,9 +1,11 @@
 //! Merges neighbours: a FILTER into its LOAD, a projection or UNION into the next, and LIMIT into ORDER.
 
+use std::collections::HashSet;
+
 use super::Rewritten;
 use super::builder::{Builder, rebuild};
 use super::filters::passes_projection;
-use crate::{Expr, GroupInput, Load, Op, RelationId, Step};
+use crate::{AggregateCall, Expr, GroupInput, Load, Op, Relation, RelationId, Step};
 
 /// The first rows of an ORDER end up in one task. For more than this many, a parallel sort is quicker.
 const MOST_SHORTLISTED: i64 = 100_000;
@@ -13,10 +15,13 @@ const MOST_SCAN_FILTERS: usize = 16;
 
 pub fn fuse(Rewritten { plan, roots }: &Rewritten) -> Rewritten {
     let readers = plan.readers(roots);
-    let mut shared = std::collections::HashSet::new();
+    let mut shared = HashSet::new();
     rebuild(plan, roots, |builder, id, relation| {
         let fused = match &relation.op {
             Op::Step(input, step) => fused(builder, *input, step, &|id| !shared.contains(&id)),
+            Op::Aggregate(input, _) if !shared.contains(&input.relation) => {
+                with_counted_columns(builder, &relation, input.relation)
+            }
             Op::Union(inputs) => {
                 let flattened = |input: &RelationId| match &builder.plan[*input].op {
                     Op::Union(inner) if !shared.contains(input) => inner.clone(),
@@ -103,6 +108,29 @@ fn fused(
     };
     builder.origin = origin;
     Some(builder.add(op))
+}
+
+/// COUNT of a bag asks only whether the first field is null, which a file may know without being read.
+fn with_counted_columns(
+    builder: &mut Builder,
+    aggregate: &Relation,
+    input: RelationId,
+) -> Option<RelationId> {
+    let (mut aggregate, mut scan) = (aggregate.clone(), builder.plan[input].clone());
+    let (Op::Aggregate(grouped, calls), Op::Load(load)) = (&mut aggregate.op, &mut scan.op) else {
+        return None;
+    };
+    let is_count = |call: &&AggregateCall| {
+        call.function.name == "org.apache.pig.builtin.COUNT" && call.value.as_column().is_some()
+    };
+    let values = calls.iter().filter(|call| !is_count(call)).map(|call| &call.value);
+    let conditions =
+        calls.iter().flat_map(|call| &call.filter).chain(load.filters.iter().map(|(condition, _)| condition));
+    let used: HashSet<usize> =
+        grouped.keys.iter().chain(values).chain(conditions).flat_map(Expr::columns).collect();
+    load.columns.iter_mut().enumerate().for_each(|(at, column)| column.is_only_counted = !used.contains(&at));
+    grouped.relation = builder.copy(scan);
+    Some(builder.copy(aggregate))
 }
 
 fn is_load(builder: &Builder, id: RelationId) -> bool {

@@ -202,6 +202,7 @@ impl Pruner<'_> {
                     part: Part::Field(*field),
                     ty: path.ty.clone(),
                     name: None,
+                    is_only_counted: false,
                 }),
                 ExprOp::Cast(name) => inner().map(|field| LoadColumn {
                     ty: path.ty.clone(),

@@ -13,14 +13,15 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
-use pigiron_types::{Field, Schema, Shape, Type};
-use pigiron_values::{Converted, Settings, arrow_type};
+use parquet::file::metadata::RowGroupMetaData;
+use pigiron_types::{Field, Literal, Schema, Shape, Type};
+use pigiron_values::{Column, Converted, Settings, arrow_type, literal};
 
 use super::conform::Conformer;
 use super::schema::pig_shape;
 use super::{OWN_SCHEMA_KEY, PIG_SCHEMA_KEY};
 use crate::error::{AtPath, Result, StorageError, invalid};
-use crate::loader::{Chunk, ChunkReader, SchemaParser, Split};
+use crate::loader::{Chunk, ChunkReader, SchemaParser, Split, WantedField};
 use crate::paths;
 
 const BATCH_ROWS: usize = 8192;
@@ -92,7 +93,12 @@ impl ParquetLoader {
         Ok(Shape::of(merged))
     }
 
-    pub fn open(&self, split: &Split, source: &Shape, fields: &[usize]) -> Result<Box<dyn ChunkReader>> {
+    pub fn open(
+        &self,
+        split: &Split,
+        source: &Shape,
+        fields: &[WantedField],
+    ) -> Result<Box<dyn ChunkReader>> {
         let path = split.path();
         let file = File::open(path).cannot("read", path)?;
         let cached = self.footers.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned();
@@ -106,13 +112,21 @@ impl ParquetLoader {
             true => (field < footer.schema().fields().len()).then_some(field),
             false => footer.schema().index_of(source.get(field)?.name.as_deref()?).ok(),
         };
-        let mut read: Vec<usize> = fields.iter().filter_map(|field| column_of(*field)).collect();
+        let needs_reading = |wanted: &&WantedField| {
+            let is_unconverted = source.get(wanted.field).is_some_and(|declared| declared.ty == wanted.ty);
+            !(wanted.is_only_counted
+                && is_unconverted
+                && column_of(wanted.field).is_some_and(|column| is_never_null(&footer, column, &wanted.ty)))
+        };
+        let mut read: Vec<usize> =
+            fields.iter().filter(needs_reading).filter_map(|wanted| column_of(wanted.field)).collect();
         read.sort_unstable();
         read.dedup();
-        let places = (0..source.len()).map(|field| read.binary_search(&column_of(field)?).ok()).collect();
+        let place = |column: usize| read.binary_search(&column).map_or(Place::Unread, Place::Column);
+        let places = (0..source.len()).map(|field| column_of(field).map_or(Place::Absent, place)).collect();
 
         let groups = footer.metadata().row_groups().iter().enumerate();
-        let start = |group: &parquet::file::metadata::RowGroupMetaData| {
+        let start = |group: &RowGroupMetaData| {
             let first = group.columns().first();
             let offset = first
                 .map_or(0, |column| column.dictionary_page_offset().unwrap_or(column.data_page_offset()));
@@ -132,6 +146,19 @@ impl ParquetLoader {
             ParquetChunk { batch: RecordBatch::new_empty(Arc::new(ArrowSchema::empty())), source, places };
         Ok(Box::new(ParquetReader { path: path.clone(), batches, chunk }))
     }
+}
+
+/// Whether the file's statistics prove that every value of a column is present, and of this type.
+fn is_never_null(footer: &ArrowReaderMetadata, column: usize, ty: &Type) -> bool {
+    let leaves = footer.parquet_schema();
+    let Some(leaf) = (0..leaves.num_columns()).find(|leaf| leaves.get_column_root_idx(*leaf) == column)
+    else {
+        return false;
+    };
+    let nulls = |group: &RowGroupMetaData| group.columns().get(leaf)?.statistics()?.null_count_opt();
+    matches!(ty, Type::Int | Type::Long | Type::Double | Type::CharArray)
+        && *footer.schema().field(column).data_type() == arrow_type(ty)
+        && footer.metadata().row_groups().iter().all(|group| nulls(group) == Some(0))
 }
 
 /// The footer, set to give text as views, which is what the engine holds.
@@ -248,13 +275,25 @@ impl ChunkReader for ParquetReader {
 struct ParquetChunk {
     batch: RecordBatch,
     source: Schema,
-    /// For each field of `source`, its column in `batch`.
-    places: Vec<Option<usize>>,
+    /// For each field of `source`.
+    places: Vec<Place>,
+}
+
+enum Place {
+    /// Of the batch.
+    Column(usize),
+    /// If it is asked for, it is only counted and has no nulls.
+    Unread,
+    Absent,
 }
 
 impl ParquetChunk {
     fn stored(&self, field: usize) -> Option<&ArrayRef> {
-        Some(self.batch.column((*self.places.get(field)?)?))
+        if let Place::Column(column) = self.places.get(field)? {
+            Some(self.batch.column(*column))
+        } else {
+            None
+        }
     }
 }
 
@@ -271,6 +310,7 @@ impl Chunk for ParquetChunk {
         settings: &Settings,
     ) -> Result<Converted> {
         let mut conformer = Conformer { settings, failures: 0, first_failure: None };
+        let count = rows.map_or(self.len(), <[u32]>::len);
         let array = match field.and_then(|field| Some((self.stored(field)?, &self.source[field].ty))) {
             Some((stored, declared)) => {
                 let picked = match rows {
@@ -280,7 +320,10 @@ impl Chunk for ParquetChunk {
                 let declared = conformer.conform(&picked, declared)?;
                 conformer.cast(&declared, ty)?
             }
-            None => new_null_array(&arrow_type(ty), rows.map_or(self.len(), <[u32]>::len)),
+            None if matches!(field.and_then(|field| self.places.get(field)), Some(Place::Unread)) => {
+                Column::Constant(literal(&Literal::Int(0), ty)).into_array(count)?
+            }
+            None => new_null_array(&arrow_type(ty), count),
         };
         Ok(Converted { array, failures: conformer.failures, first_failure: conformer.first_failure })
     }

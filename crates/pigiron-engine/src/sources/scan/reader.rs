@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, NullArray};
 use arrow::compute::FilterBuilder;
 use pigiron_plan::{Load, LoadColumn, Origin, Part};
-use pigiron_storage::{Chunk, ChunkReader, Loader, Split};
+use pigiron_storage::{Chunk, ChunkReader, Loader, Split, WantedField};
 use pigiron_types::Type;
 
 use crate::batch::Batch;
@@ -116,7 +116,14 @@ pub struct SplitReader {
 
 impl SplitReader {
     pub fn open(recipe: Arc<Recipe>, loader: &Loader, split: Split) -> Result<SplitReader> {
-        let fields: Vec<usize> = recipe.fields.iter().map(|(field, _)| *field).collect();
+        let wanted = |column: &LoadColumn| {
+            Some(WantedField {
+                field: column.part.field()?,
+                ty: column.ty.clone(),
+                is_only_counted: column.is_only_counted,
+            })
+        };
+        let fields: Vec<_> = recipe.load.columns.iter().filter_map(wanted).collect();
         let chunks = loader.open(&split, &recipe.load.source, &fields)?;
         Ok(SplitReader { recipe, split, chunks, rows_read: 0 })
     }
