@@ -10,6 +10,7 @@ from .memory import check_memory
 from .options import Options, parse_options
 from .scaling import check_scaling
 from .speed import compare_speed
+from .udfs import time_udfs
 
 
 def main(options: Options) -> int:
@@ -30,6 +31,8 @@ def main(options: Options) -> int:
 def _run(options: Options, pigs: dict[str, list[str]]) -> Report:
     if options.functions:
         return time_functions(options)
+    if options.udfs:
+        return time_udfs(options, pigs)
     if options.memory:
         return check_memory(options, pigs["pigiron"], options.memory)
     if options.scaling:

@@ -1,5 +1,7 @@
 """Runs a job in DuckDB."""
 
+import inspect
+import runpy
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +20,10 @@ def prepare(assignment: Assignment) -> Callable[[], object]:
         files = [table.pattern(assignment.data)]
         scan = read_parquet(files) if table.layout == "parquet" else read_text(files, table.columns)
         connection.execute(f"CREATE VIEW {table.name} AS FROM {scan}")
+    if assignment.python_functions:
+        for name, value in runpy.run_path(str(assignment.python_functions)).items():
+            if inspect.isfunction(value):
+                connection.create_function(name, value)
 
     statements = [_copy(assignment, *output) for output in assignment.sql_by_folder.items()]
     if assignment.shared_sql:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 
 from .dataset import DATA_SETS
-from .jobs import HARD_CASES, JOBS
+from .jobs import HARD_CASES, JOBS, UDF_JOBS
 from .measure import CONTENDING_RATIO, STARTUP_RUNS
 
 STARTUP = "startup"
@@ -36,6 +36,7 @@ examples:
   bench/run --save peers.json
   bench/run --peers-from peers.json --jobs sort,rank
   bench/run --memory 512m --size 6GB --discard-data
+  bench/run --udfs --pig /opt/pig/bin/pig
 
 exit status:
   0 if every run finished and the rows agree, even where a target is missed;
@@ -48,6 +49,7 @@ def epilog() -> str:
     jobs = {job.name: job.summary for job in JOBS.values()}
     jobs[STARTUP] = f"a five-line script, median of {STARTUP_RUNS} runs (Pig only)"
     hard_cases = {job.name: job.summary for job in HARD_CASES.values()}
+    udf_jobs = {job.name: job.summary for job in UDF_JOBS.values()}
     tables = {
         table.name: _column_names(list(table.columns))
         for data_set in DATA_SETS
@@ -58,6 +60,7 @@ def epilog() -> str:
         [
             _section("jobs (scripts in bench/jobs)", jobs),
             _section("further jobs of --memory", hard_cases),
+            _section("jobs of --udfs (scripts and functions in bench/udfs)", udf_jobs),
             _section("data (tab-separated; some jobs read a copy of clicks)", tables),
             METHOD,
         ]

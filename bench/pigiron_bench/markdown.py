@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .measure import Entry
+from .options import Options
+from .results import Result
 from .targets import Check
 
 ABSENT = "-"
@@ -22,6 +24,29 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(
         "| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in [header, rule, *rows]
     )
+
+
+def agreement(results: Sequence[Result], options: Options) -> str:
+    failures = [
+        f"{result.name} in {entry.label}"
+        for result in results
+        for entry in result.entries
+        if entry.problem
+    ]
+    if failures:
+        return f"**Failed or stored different rows:** {'; '.join(failures)}."
+    if not options.check:
+        return "The rows were not checked."
+    alone = [
+        result.name
+        for result in results
+        if len({entry.engine for entry in result.entries if entry.digests}) < 2
+    ]
+    if alone:
+        return f"Not compared with another engine's rows: {', '.join(alone)}."
+    if options.peers_from:
+        return "The rows match the saved ones, apart from doubles, which were not compared."
+    return "All engines stored the same rows."
 
 
 def check_cells(check: Check) -> list[str]:

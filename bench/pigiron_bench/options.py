@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .dataset import Data
 from .help_text import DESCRIPTION, STARTUP, epilog
-from .jobs import HARD_CASES, JOBS, Job
+from .jobs import HARD_CASES, JOBS, UDF_JOBS, Job
 from .paths import BENCH
 from .runners import PEERS, SPARK
 from .targets import TARGETS
@@ -32,6 +32,7 @@ class Options:
     memory: Budget | None
     scaling: bool
     functions: bool
+    udfs: bool
     generate_only: bool
     size: int
     rows: int
@@ -56,7 +57,8 @@ class Options:
 
     @property
     def selected_jobs(self) -> list[Job]:
-        return [ALL_JOBS[name] for name in self.jobs if name != STARTUP]
+        known = ALL_JOBS | UDF_JOBS
+        return [known[name] for name in self.jobs if name != STARTUP]
 
     @property
     def peers(self) -> list[str]:
@@ -64,7 +66,7 @@ class Options:
             return []
         if self.memory:
             return ["duckdb"]
-        candidates = ["duckdb"] if self.functions else PEERS
+        candidates = ["duckdb"] if self.functions or self.udfs else PEERS
         return [peer for peer in candidates if peer in self.engines] + [SPARK] * self.spark
 
 
@@ -82,11 +84,19 @@ def parse_options() -> Options:
     _add_method(parser)
     arguments = parser.parse_args()
     if arguments.jobs is None:
-        arguments.jobs = list(ALL_JOBS) if arguments.memory else [*JOBS, STARTUP]
+        arguments.jobs = _default_jobs(arguments)
+    if arguments.rows is None:
+        arguments.rows = TARGETS["udf_rows" if arguments.udfs else "function_rows"]
     options = Options(**vars(arguments))
     if conflict := _conflict(options):
         parser.error(conflict)
     return options
+
+
+def _default_jobs(arguments: argparse.Namespace) -> list[str]:
+    if arguments.udfs:
+        return list(UDF_JOBS)
+    return list(ALL_JOBS) if arguments.memory else [*JOBS, STARTUP]
 
 
 def _add_modes(parser: argparse.ArgumentParser) -> None:
@@ -107,6 +117,12 @@ def _add_modes(parser: argparse.ArgumentParser) -> None:
         help="time each function of bench/functions.toml in pigiron and DuckDB, on one thread",
     )
     add(
+        "--udfs",
+        action="store_true",
+        help="time scripts that call users' functions against --pig and DuckDB; needs a JDK, "
+        "Joda-Time, Commons Logging and Jython",
+    )
+    add(
         "--generate-only",
         action="store_true",
         help="make the jobs' data, print its folder and stop",
@@ -125,9 +141,9 @@ def _add_data(parser: argparse.ArgumentParser) -> None:
     add(
         "--rows",
         type=_at_least(1),
-        default=TARGETS["function_rows"],
         metavar="N",
-        help="rows of the table of --functions (default: %(default)s)",
+        help=f"rows of the table of --functions (default: {TARGETS['function_rows']}) or, roughly, "
+        f"of --udfs (default: {TARGETS['udf_rows']})",
     )
     add("--seed", type=_at_least(0), default=1, help="seed of the data (default: %(default)s)")
     add("--shuffle", action="store_true", help="put the same rows in random order")
@@ -146,7 +162,7 @@ def _add_engines(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("jobs and engines").add_argument
     add(
         "--jobs",
-        type=_some_of([*ALL_JOBS, STARTUP]),
+        type=_some_of([*ALL_JOBS, STARTUP, *UDF_JOBS]),
         metavar="A,B",
         help="which of the jobs below to run (default: all)",
     )
@@ -213,6 +229,10 @@ def _conflict(options: Options) -> str:
         return "--pig, --spark and --peers-from do not go with --memory, --scaling or --functions"
     if options.save and (options.scaling or options.functions):
         return "--save does not go with --scaling or --functions"
+    if options.udfs and (options.spark or options.save or options.peers_from):
+        return "--spark, --save and --peers-from do not go with --udfs"
+    if misplaced := [name for name in options.jobs if (name in UDF_JOBS) != options.udfs]:
+        return f"{misplaced[0]} runs only {'without' if options.udfs else 'with'} --udfs"
     if options.properties and options.functions:
         return "-D does not go with --functions"
     if (pigiron_only or options.peers_from) and "pigiron" not in options.engines:

@@ -6,3 +6,4 @@ BENCH = Path(__file__).resolve().parents[1]
 CHECKOUT = BENCH.parent
 SCRIPTS = BENCH / "jobs"
 EXAMPLES = CHECKOUT / "examples"
+UDF_SOURCES = BENCH / "udfs"

@@ -110,6 +110,7 @@ class PeerRunner(Runner):
             ordered=job.ordered,
             data=data,
             scratch=self._folder,
+            python_functions=job.python_functions,
         )
         assignment_file = self._folder / "assignment"
         assignment_file.write_bytes(pickle.dumps(assignment))

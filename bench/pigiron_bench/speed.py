@@ -4,7 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from .help_text import STARTUP
 from .jobs import JOBS, VARIANTS
-from .markdown import ABSENT, CHECK_HEADER, Report, check_cells, figure, megabytes, seconds, table
+from .markdown import (
+    ABSENT,
+    CHECK_HEADER,
+    Report,
+    agreement,
+    check_cells,
+    figure,
+    megabytes,
+    seconds,
+    table,
+)
 from .measure import STARTUP_RUNS, Method, measure_startup
 from .options import Options
 from .results import Result, geometric_mean_speedup
@@ -23,7 +33,7 @@ def compare_speed(options: Options, pigs: Mapping[str, Sequence[str]]) -> Report
     checks: dict[str, Check] = {}
     if results:
         engines = [*pigs, *options.peers]
-        blocks += [_method(options), _job_table(results, engines), _agreement(results, options)]
+        blocks += [_method(options), _job_table(results, engines), agreement(results, options)]
         checks |= _job_checks(results, options)
     if STARTUP in options.jobs and pigs:
         startup = Result(STARTUP, measure_startup(method))
@@ -74,29 +84,6 @@ def _cost(result: Result, engine: str) -> str:
         return seconds(entry)
     cost = f"{seconds(entry)}, {megabytes(entry.peak_bytes)}"
     return f"{cost} ({entry.mode})" if entry.mode else cost
-
-
-def _agreement(results: Sequence[Result], options: Options) -> str:
-    failures = [
-        f"{result.name} in {entry.label}"
-        for result in results
-        for entry in result.entries
-        if entry.problem
-    ]
-    if failures:
-        return f"**Failed or stored different rows:** {'; '.join(failures)}."
-    if not options.check:
-        return "The rows were not checked."
-    alone = [
-        result.name
-        for result in results
-        if len({entry.engine for entry in result.entries if entry.digests}) < 2
-    ]
-    if alone:
-        return f"Not compared with another engine's rows: {', '.join(alone)}."
-    if options.peers_from:
-        return "The rows match the saved ones, apart from doubles, which were not compared."
-    return "All engines stored the same rows."
 
 
 def _job_checks(results: Sequence[Result], options: Options) -> Iterator[tuple[str, Check]]:

@@ -23,6 +23,7 @@ class Assignment:
     ordered: bool
     data: Path
     scratch: Path
+    python_functions: Path | None
 
 
 def serve(prepare: Callable[[Assignment], Callable[[], object]]) -> None:

@@ -4,11 +4,23 @@ No click lacks its time, size, duration or amount, so Pig's COUNT is a count of 
 Polars never gives its 0 where Pig sums only nulls.
 """
 
-from . import cleaning, core, grouping, hard_cases, inputs, joins, nested, ordering, reports
+from . import (
+    cleaning,
+    core,
+    grouping,
+    hard_cases,
+    inputs,
+    joins,
+    nested,
+    ordering,
+    reports,
+    user_functions,
+)
 from .job import VARIANTS, Job, Output
 
-__all__ = ["HARD_CASES", "JOBS", "VARIANTS", "Job", "Output"]
+__all__ = ["HARD_CASES", "JOBS", "UDF_JOBS", "VARIANTS", "Job", "Output"]
 
 _THEMES = (core, grouping, nested, ordering, inputs, joins, cleaning, reports)
 JOBS = {job.name: job for theme in _THEMES for job in theme.JOBS}
 HARD_CASES = {job.name: job for job in hard_cases.JOBS}
+UDF_JOBS = {job.name: job for job in user_functions.JOBS}

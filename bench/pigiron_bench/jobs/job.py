@@ -19,7 +19,7 @@ def _sql_only(*frames: pl.LazyFrame) -> pl.LazyFrame:
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
-    sql: str
+    sql: str  # Empty if no peer runs the job.
     polars: Callable[..., pl.LazyFrame] = _sql_only  # Takes a frame for each input.
 
 
@@ -42,6 +42,7 @@ class Job:
     few_rows: bool = False  # The way of writing them cannot matter.
     portable_sql: bool = True  # Spark understands it too.
     script_folder: Path = SCRIPTS
+    python_functions: Path | None = None  # A file whose functions the SQL calls.
 
     @property
     def script(self) -> Path:

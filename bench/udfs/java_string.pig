@@ -1,0 +1,12 @@
+-- A Java function on a string of every row.
+
+REGISTER '$JAR';
+
+clicks = LOAD '$INPUT' USING PigStorage('\t') AS (
+    ts:long, session_id:chararray, user_id:int, event:chararray,
+    url:chararray, referrer:chararray, country:chararray, device:chararray,
+    status:int, bytes:long, duration:int, amount:double);
+
+labelled = FOREACH clicks GENERATE ts, user_id, example.Breadcrumb(url) AS trail;
+
+STORE labelled INTO '$OUTPUT';
