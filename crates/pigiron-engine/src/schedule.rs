@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, OnceLock};
 
 use datafusion_execution::TaskContext;
@@ -33,6 +34,13 @@ tokio::task_local! {
 /// Which of the job's threads calls this. A job with a single task uses only number 0.
 pub fn thread_number() -> usize {
     THREAD.try_with(|number| *number).unwrap_or(0)
+}
+
+/// Does some of the calling task's work on a spare thread. The job does not end before it has.
+pub fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+    let ((sender, result), number) = (std::sync::mpsc::channel(), thread_number());
+    tokio::task::spawn_blocking(move || sender.send(THREAD.sync_scope(number, work)).is_ok());
+    result
 }
 
 pub struct Stage {
