@@ -35,13 +35,17 @@ pub fn folder() -> Result<PathBuf> {
 }
 
 /// The folder that `build` has filled for these sources and `inputs`. It appears whole, by one rename, so
-/// of two runs that race, each uses the winner's.
+/// of two runs that race, each uses the winner's. The lock only spares the loser the work.
 pub fn built(name: &str, inputs: impl Hash, build: impl FnOnce(&Path) -> io::Result<()>) -> Result<PathBuf> {
     static OF_SOURCES: LazyLock<u64> = LazyLock::new(|| digest(SOURCES));
     let cache = folder()?;
     let target = cache.join(format!("{name}-{:016x}", digest((*OF_SOURCES, inputs))));
     let fill = || {
         fs::create_dir_all(&cache)?;
+        let turn = fs::File::open(&cache)?;
+        if turn.lock().is_ok() && target.is_dir() {
+            return Ok(());
+        }
         let unfinished = tempfile::Builder::new().prefix(".building-").tempdir_in(&cache)?;
         build(unfinished.path())?;
         fs::rename(unfinished.path(), &target)

@@ -38,7 +38,7 @@ pub const JYTHON: Library = library!("Jython 2.7", ["jython-standalone", "jython
 pub const RHINO: Library = library!("Rhino", ["js", "rhino"], "org.mozilla.javascript.", "librhino-java");
 
 /// Every Pig installation has these, so jars use them without saying.
-pub const USUAL: [Library; 11] = [
+pub const USUAL: [Library; 12] = [
     library!("Guava", ["guava"], "com.google.common.", "libguava-java"),
     library!("Commons Lang 2", ["commons-lang"], "org.apache.commons.lang.", "libcommons-lang-java"),
     library!("Commons Lang 3", ["commons-lang3"], "org.apache.commons.lang3.", "libcommons-lang3-java"),
@@ -46,6 +46,8 @@ pub const USUAL: [Library; 11] = [
     library!("Commons IO", ["commons-io"], "org.apache.commons.io.", "libcommons-io-java"),
     library!("Commons CLI", ["commons-cli"], "org.apache.commons.cli.", "libcommons-cli-java"),
     library!("Commons Math 3", ["commons-math3"], "org.apache.commons.math3.", "libcommons-math3-java"),
+    // It was part of Java 8.
+    library!("JAXB", ["jaxb-api"], "javax.xml.bind.", "libjaxb-api-java"),
     library!("SLF4J", ["slf4j-api"], "org.slf4j.", "libslf4j-java"),
     library!("Log4j 1.2", ["log4j"], "org.apache.log4j.", "liblog4j1.2-java"),
     library!("JSON.simple", ["json-simple"], "org.json.simple.", "libjson-simple-java"),

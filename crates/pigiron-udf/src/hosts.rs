@@ -98,8 +98,7 @@ impl Hosts {
     ) -> Result<Arc<Mutex<Worker>>> {
         let launch = self.launch(runtime, properties)?;
         let known = self.workers.lock().get(&(runtime, thread)).cloned();
-        if let Some((_, worker)) =
-            known.filter(|(known, worker)| *known == launch && worker.lock().is_sound())
+        if let Some((_, worker)) = known.filter(|(known, worker)| *known == launch && worker.lock().resume())
         {
             return Ok(worker);
         }

@@ -66,6 +66,7 @@ impl Instance {
         let number = site.hosts.unique_number();
         opening.values.entry("task".into()).or_insert(number.into());
         let opening = opening.with("do", "open").with("recipe", recipe(function)).with("instance", number);
+        let opening = opening.with("keeps_state", function.hosted.as_ref().is_some_and(|it| it.keeps_state));
         Instance { site: site.clone(), name: function.name.clone(), opening, number, worker: None }
     }
 

@@ -138,14 +138,14 @@ impl Stream {
         if !status.success() {
             return Err(failure(&self.command, status));
         }
-        match (self.command.output.file.clone(), process.folder.take()) {
-            (Some(name), Some(folder)) => {
+        match self.command.output.file.clone().and_then(|name| Some((name, process.folder.take()?))) {
+            Some((name, folder)) => {
                 let file = File::open(folder.path().join(&name));
                 self.read(file.map_err(|why| {
                     failure(&self.command, format!("cannot read its output {name}: {why}"))
                 })?);
             }
-            _ => self.process = None,
+            None => self.process = None,
         }
         Ok(())
     }

@@ -40,16 +40,26 @@ pub struct TaskFolder {
 impl TaskFolder {
     /// Files with the `private` names are this folder's alone, and end with it.
     pub fn new(links: &Links, private: Vec<String>) -> io::Result<TaskFolder> {
-        let (folder, here) =
-            (tempfile::Builder::new().prefix("pigiron-task-").tempdir()?, std::env::current_dir()?);
+        let folder = tempfile::Builder::new().prefix("pigiron-task-").tempdir()?;
         links.iter().try_for_each(|(name, target)| symlink(target, folder.path().join(name)))?;
-        for entry in fs::read_dir(&here)? {
-            let name = entry?.file_name();
-            if !links.keys().chain(&private).any(|taken| name == **taken) {
-                symlink(here.join(&name), folder.path().join(&name))?;
+        let folder = TaskFolder { folder, private };
+        folder.catch_up().map(|()| folder)
+    }
+
+    /// Links what is new in the real working folder, such as an earlier STORE's output.
+    pub fn catch_up(&self) -> io::Result<()> {
+        for entry in fs::read_dir(std::env::current_dir()?)? {
+            let entry = entry?;
+            let link = self.path().join(entry.file_name());
+            if !self.is_private(&entry) && link.symlink_metadata().is_err() {
+                symlink(entry.path(), link)?;
             }
         }
-        Ok(TaskFolder { folder, private })
+        Ok(())
+    }
+
+    fn is_private(&self, entry: &fs::DirEntry) -> bool {
+        self.private.iter().any(|name| entry.file_name() == **name)
     }
 
     pub fn path(&self) -> &Path {
@@ -59,9 +69,7 @@ impl TaskFolder {
 
 impl Drop for TaskFolder {
     fn drop(&mut self) {
-        let is_added = |entry: &fs::DirEntry| {
-            !entry.path().is_symlink() && !self.private.iter().any(|name| entry.file_name() == **name)
-        };
+        let is_added = |entry: &fs::DirEntry| !entry.path().is_symlink() && !self.is_private(entry);
         for entry in fs::read_dir(self.path()).into_iter().flatten().flatten().filter(is_added) {
             // `mv` also moves between file systems. It replaces nothing, and reports its own failure.
             let _ = std::process::Command::new("mv").arg("-n").arg(entry.path()).arg(".").status();

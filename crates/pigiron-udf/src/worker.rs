@@ -49,8 +49,9 @@ impl Worker {
         })
     }
 
-    pub fn is_sound(&self) -> bool {
-        self.failure.is_none()
+    /// Readies it for another task, if it can take one.
+    pub fn resume(&self) -> bool {
+        self.failure.is_none() && self.process.folder.iter().all(|folder| folder.catch_up().is_ok())
     }
 
     /// Sends a message and waits for the next one.
@@ -107,7 +108,7 @@ impl Write for Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        if self.is_sound() && self.socket.shutdown(Shutdown::Write).is_ok() {
+        if self.failure.is_none() && self.socket.shutdown(Shutdown::Write).is_ok() {
             self.process.status_within(TIME_TO_END);
         }
     }

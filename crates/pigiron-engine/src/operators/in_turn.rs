@@ -46,19 +46,14 @@ struct Turns {
 
 impl Turns {
     /// `ends` are the rows of `batch` before which a group ends, and `keys` those groups' keys.
-    fn results(&mut self, batch: &Batch, ends: &[u32], mut keys: Batch) -> Result<Batches> {
+    fn results(&mut self, batch: &Batch, ends: &[u32], mut keys: Batch) -> Result<Batch> {
         for (function, tuples) in self.functions.iter_mut().zip(&self.tuples.evaluate(batch)?.columns) {
             keys.columns.push(function.push(tuples, ends)?);
         }
-        Ok(one_batch(keys))
+        Ok(keys)
     }
-}
 
-impl Transform for Turns {
-    fn push(&mut self, _: usize, batch: Batch) -> Result<Batches> {
-        if batch.rows == 0 {
-            return Ok(no_batches());
-        }
+    fn advance(&mut self, batch: Batch) -> Result<Batch> {
         let before =
             self.last.replace(batch.copy(&[batch.rows as u32 - 1])?).unwrap_or_else(|| batch.slice(0, 1));
         let keys = Batch::concat(&[self.keys.evaluate(&before)?, self.keys.evaluate(&batch)?], &[])?;
@@ -68,9 +63,17 @@ impl Transform for Turns {
             .collect();
         self.results(&batch, &ends, keys.take(&ends.clone().into())?)
     }
+}
+
+impl Transform for Turns {
+    /// A spilled key comes back in long batches, and a function is given each piece as one bag.
+    fn push(&mut self, _: usize, batch: Batch) -> Result<Batches> {
+        let results = batch.pieces().map(|piece| self.advance(piece?)).collect::<Result<Vec<_>>>()?;
+        Ok(Box::new(results.into_iter().map(Ok)))
+    }
 
     fn finish(&mut self) -> Result<Batches> {
         let Some(last) = self.last.take() else { return Ok(no_batches()) };
-        self.results(&last.slice(0, 0), &[0], self.keys.evaluate(&last)?)
+        self.results(&last.slice(0, 0), &[0], self.keys.evaluate(&last)?).map(one_batch)
     }
 }

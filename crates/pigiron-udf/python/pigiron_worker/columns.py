@@ -45,14 +45,20 @@ def write_column(values: list[Any]) -> bytes:
     kinds.discard(type(None))
     plain = _plain(present, kinds.pop()) if len(kinds) == 1 else None
     if plain is None:
-        encoded = list(map(encode, values))
-        sizes, data = array("i", [len(value) - 1 for value in encoded]), b"".join(encoded)
-    else:
-        sizes, data = plain
-        if len(present) < len(values):
-            known = iter(sizes)
-            sizes = array("i", [_NULL if value is None else next(known) for value in values])
-    return _HEADER.pack(len(values), len(data)) + sizes.tobytes() + data
+        return write_encoded(list(map(encode, values)))
+    sizes, data = plain
+    if len(present) < len(values):
+        known = iter(sizes)
+        sizes = array("i", [_NULL if value is None else next(known) for value in values])
+    return _column(sizes, data)
+
+
+def write_encoded(values: list[bytes]) -> bytes:
+    return _column(array("i", [len(value) - 1 for value in values]), b"".join(values))
+
+
+def _column(sizes: array[int], data: bytes) -> bytes:
+    return _HEADER.pack(len(sizes), len(data)) + sizes.tobytes() + data
 
 
 def _plain(values: list[Any], kind: type) -> tuple[array[int], bytes] | None:

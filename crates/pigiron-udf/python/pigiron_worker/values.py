@@ -106,7 +106,7 @@ def _encode_rare(value: Any) -> bytes:
         return encode(int(value) if isinstance(value, numbers.Integral) else float(value))
     if isinstance(value, Iterable):
         return _listed(BAG, (item if isinstance(item, tuple) else (item,) for item in value))
-    raise RefusalError(f"it gave a {type(value).__name__}, which is not a Pig type")
+    raise RefusalError(f"it gave a value of the class {type(value).__name__}, which is not a Pig type")
 
 
 def _encode_time(value: dt.date) -> bytes:

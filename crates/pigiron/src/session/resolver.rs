@@ -20,7 +20,9 @@ impl World {
     /// Says where a class that is not there might be found.
     fn unknown(&self, name: &str, error: BindError) -> BindError {
         let is_class = name.contains('.') && !self.binder(false).is_in_namespace(name);
-        let remedy = self.binder(false).obstacle().or(error.help).or(is_class.then(|| where_to_find(name)));
+        // A class of the user's own is no misspelling of one of Pig's.
+        let near = error.help.filter(|_| !is_class || name.starts_with("org.apache.pig."));
+        let remedy = self.binder(false).obstacle().or(near).or(is_class.then(|| where_to_find(name)));
         BindError { help: remedy, ..error }
     }
 

@@ -27,6 +27,7 @@ mod random_scripts;
 mod restrictions;
 mod sandbox;
 mod stored;
+mod udfs;
 
 fn main() {
     let trials = [
@@ -40,6 +41,7 @@ fn main() {
         random_scripts::trials(),
         restrictions::trials(),
         stored::trials(),
+        udfs::trials(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

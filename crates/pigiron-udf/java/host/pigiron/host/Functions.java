@@ -52,10 +52,7 @@ final class Functions {
             type = Classes.named(overloads.chosen.getClassName());
         }
         function = make(recipe.with("class", type.getName()));
-        Schema result = function.outputSchema(Fields.schema(recipe.get("arguments")));
-        if (result == null || result.size() == 0) {
-            result = new Schema(new FieldSchema(null, DataType.findType(function.getReturnType())));
-        }
+        Schema result = result(function, Fields.schema(recipe.get("arguments")));
         boolean isForGroups = function instanceof Algebraic || function instanceof Accumulator;
         return new Message()
                 .with("result", Fields.of(result))
@@ -63,6 +60,32 @@ final class Functions {
                 .with("accumulates", function instanceof Accumulator)
                 .with("keeps_state", !isForGroups && Classes.mayKeepState(type))
                 .with("files", sideFiles(function.getCacheFiles(), function.getShipFiles()));
+    }
+
+    /**
+     * Pig never checks a schema, and FLATTEN takes bags and tuples alike. So functions are in use that call
+     * their tuple a bag, or their bag a tuple; the class's own return type says which it is.
+     */
+    private static Schema result(EvalFunc<?> function, Schema arguments) throws Exception {
+        Schema declared = function.outputSchema(arguments);
+        byte returned = DataType.findType(function.getReturnType());
+        if (declared == null || declared.size() == 0) {
+            return new Schema(new FieldSchema(null, returned));
+        }
+        FieldSchema field = declared.size() == 1
+                ? declared.getField(0)
+                : new FieldSchema(null, declared, DataType.TUPLE);
+        Schema members = field.schema;
+        if (field.type == DataType.BAG && returned == DataType.TUPLE) {
+            boolean hasTuple = members != null && members.size() == 1
+                    && members.getField(0).type == DataType.TUPLE;
+            members = hasTuple ? members.getField(0).schema : members;
+        } else if (field.type == DataType.TUPLE && returned == DataType.BAG) {
+            members = new Schema(new FieldSchema(null, members, DataType.TUPLE));
+        } else {
+            return declared;
+        }
+        return new Schema(new FieldSchema(field.alias, members, returned));
     }
 
     static List<String> sideFiles(List<String> cached, List<String> shipped) {

@@ -18,7 +18,7 @@ public abstract class ScriptFunction extends EvalFunc<Object> {
         /** Null if there is none of this name. */
         ScriptFunction function(String name) throws IOException;
 
-        boolean mayKeepState() throws IOException;
+        boolean mayKeepState();
     }
 
     /** The text of a schema, a Schema, or null. */

@@ -1,16 +1,12 @@
 package pigiron.jython;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import org.python.core.CompileMode;
 import org.python.core.Py;
 import org.python.core.PyException;
-import org.python.core.PyObject;
 import org.python.core.PyStringMap;
 import org.python.core.PySystemState;
 import org.python.core.imp;
@@ -23,6 +19,7 @@ final class Interpreter {
 
     static {
         PySystemState.initialize();
+        Finalizers.spareGeneratorExpressions();
         PySystemState system = Py.getSystemState();
         system.path.insert(0, Py.newStringOrUnicode(System.getProperty("pigiron.python.path")));
         // Scripts often come with a copy of Pig's pig_util.py, which records nothing.
@@ -52,10 +49,8 @@ final class Interpreter {
         }
     }
 
-    static boolean mayKeepState(String path, PyStringMap globals) throws IOException {
-        String source = new String(Files.readAllBytes(new File(path).toPath()), ISO_8859_1);
-        PyObject test = imp.load("module_state").__getattr__("may_keep_state");
-        return test.__call__(globals, Py.newString(source)).__nonzero__();
+    static boolean mayKeepState(PyStringMap globals) {
+        return imp.load("module_state").invoke("may_keep_state", globals).__nonzero__();
     }
 
     static void flush() {

@@ -16,10 +16,8 @@ import pigiron.host.ScriptFunction;
 /** A file that was registered USING jython. */
 public final class JythonScript implements ScriptFunction.Script {
     private final PyStringMap globals;
-    private final String path;
 
     public JythonScript(String path) throws IOException {
-        this.path = path;
         globals = Interpreter.globals("__lib__", path);
         try {
             Interpreter.run(path, globals);
@@ -35,8 +33,8 @@ public final class JythonScript implements ScriptFunction.Script {
     }
 
     @Override
-    public boolean mayKeepState() throws IOException {
-        return Interpreter.mayKeepState(path, globals);
+    public boolean mayKeepState() {
+        return Interpreter.mayKeepState(globals);
     }
 
     /** The function that @schemaFunction gave this name, or else the one that is called so. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.regex.Pattern;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.mozilla.javascript.Context;
@@ -25,11 +26,12 @@ public final class RhinoScript implements ScriptFunction.Script {
 
     private final ScriptableObject scope = CONTEXT.initStandardObjects();
     private final Conversions conversions = new Conversions(CONTEXT, scope);
+    private final String source;
 
     public RhinoScript(String path) throws IOException {
         try {
             CONTEXT.evaluateString(scope, PRINTING, "pigiron", 1, null);
-            String source = new String(Files.readAllBytes(Paths.get(path)), UTF_8);
+            source = new String(Files.readAllBytes(Paths.get(path)), UTF_8);
             CONTEXT.evaluateString(scope, source, path, 1, null);
         } catch (RhinoException thrown) {
             throw explained(thrown);
@@ -42,11 +44,14 @@ public final class RhinoScript implements ScriptFunction.Script {
         return found instanceof Function ? new Callable((Function) found) : null;
     }
 
-    /** Any variable of the file might be one. */
+    /** In a variable of the file, in a closure, or in a property of a function. */
     @Override
     public boolean mayKeepState() {
         for (Object name : scope.getIds()) {
-            if (!(scope.get(name.toString(), scope) instanceof Function)) {
+            Object value = scope.get(name.toString(), scope);
+            String property = "\\b" + Pattern.quote(name + ".") + "(?!outputSchema|prototype|call|apply)\\w";
+            if (!(value instanceof Function) || ((Function) value).getParentScope() != scope
+                    || Pattern.compile(property).matcher(source).find()) {
                 return true;
             }
         }

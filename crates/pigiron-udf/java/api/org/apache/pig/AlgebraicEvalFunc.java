@@ -50,7 +50,12 @@ public abstract class AlgebraicEvalFunc<T> extends AccumulatorEvalFunc<T> implem
             intermediate = stage(getIntermed());
         }
         DataBag started = new DefaultDataBag();
-        for (Tuple row : (DataBag) piece.get(0)) started.add(run(initial, bagOf(row)));
+        for (Tuple row : (DataBag) piece.get(0)) {
+            // As under Pig's combiner, the first stage also gets the arguments that follow the bag.
+            Tuple input = TupleFactory.getInstance().newTuple(piece.getAll());
+            input.set(0, bagOf(row));
+            started.add(initial.exec(input));
+        }
         partials.add(run(intermediate, started));
         if (partials.size() >= PARTIALS_PER_MERGE) partials = bagOf(run(intermediate, partials));
     }

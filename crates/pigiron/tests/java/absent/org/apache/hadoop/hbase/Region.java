@@ -1,0 +1,4 @@
+package org.apache.hadoop.hbase;
+
+/** The samples are compiled against this class, and then run without it. */
+public class Region {}
