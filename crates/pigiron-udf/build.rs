@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+const KINDS: [&str; 3] = ["java", "properties", "py"];
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (root, mut paths) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), Vec::new());
     for folder in ["java", "python"] {
@@ -22,7 +24,7 @@ fn list(folder: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
         let path = entry?.path();
         if path.is_dir() {
             list(&path, paths)?;
-        } else if path.extension().is_some_and(|extension| extension == "java" || extension == "py") {
+        } else if path.extension().is_some_and(|found| KINDS.iter().any(|kind| found == *kind)) {
             paths.push(path);
         }
     }

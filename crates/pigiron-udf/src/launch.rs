@@ -98,6 +98,7 @@ fn java(registry: &Registry, properties: &Properties) -> Result<Launch> {
         }
     }
     libraries.extend(USUAL.iter().flat_map(|library| library.among(&candidates)));
+    libraries.push(cache::built("logging", (), |folder| cache::unpack("java/logging", folder).map(drop))?);
     // Real jars replace our versions of Pig's and Hadoop's classes, except those through which a driver reaches us.
     let class_path = [languages, supplied, vec![host], registry.jars.clone(), libraries].concat();
     let own =

@@ -25,7 +25,11 @@ fn two_runs_can_race_to_fill_the_cache() {
         scope.spawn(race);
         race();
     });
-    assert_eq!(fs::read_dir(cache.path("pigiron")).unwrap().count(), 1);
+    let built = fs::read_dir(cache.path("pigiron")).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut kinds: Vec<_> =
+        built.map(|name| name.to_string_lossy().split('-').next().map(str::to_owned)).collect();
+    kinds.sort();
+    assert_eq!(kinds, ["Java", "logging"].map(|kind| Some(kind.to_owned())));
 }
 
 fn without_programs(sandbox: &Sandbox, script: &str) -> Run {

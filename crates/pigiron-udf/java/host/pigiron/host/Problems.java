@@ -8,6 +8,8 @@ import java.util.List;
 public final class Problems {
     private static final int MOST_FRAMES = 12;
     private static final int MOST_CAUSES = 6;
+    private static final String REFLECTION =
+            "(java\\.lang|sun|jdk\\.internal)\\.(reflect|loader)\\..*|java\\.lang\\.Class";
 
     private Problems() {}
 
@@ -38,7 +40,7 @@ public final class Problems {
             if (frame.getClassName().startsWith("pigiron.host.") || lines.size() == limit) {
                 return;
             }
-            if (!frame.getClassName().matches("(java\\.lang|sun|jdk\\.internal)\\.(reflect|loader)\\..*")) {
+            if (!frame.getClassName().matches(REFLECTION)) {
                 lines.add("    at " + frame);
             }
         }
