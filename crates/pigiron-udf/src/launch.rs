@@ -10,7 +10,7 @@ use pigiron_values::{Result, ValueError};
 
 use crate::cache;
 use crate::class_path::{self, JYTHON, REQUIRED, RHINO, USUAL};
-use crate::registry::{Language, Registry};
+use crate::registry::{Language, Registry, Script};
 use crate::task_folder::Links;
 
 const JAVA_OPTIONS: [&str; 11] = [
@@ -93,6 +93,8 @@ fn java(registry: &Registry, properties: &Properties) -> Result<Launch> {
             languages.push(compiled(&format!("{language:?}"), &[sources], &program, &needed)?);
             if language == Language::Jython {
                 arguments.extend(jython_options(&jar)?);
+                let needs_index = registry.scripts.iter().any(Script::imports_java_package);
+                arguments.push(format!("-Dpython.cachedir.skip={}", !needs_index).into());
             }
             libraries.push(jar);
         }

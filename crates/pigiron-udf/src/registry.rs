@@ -51,6 +51,21 @@ impl Script {
             .collect();
         words.windows(2).any(|pair| matches!(pair[0], "def" | "function") && pair[1] == name)
     }
+
+    /// Jython knows what a Java package holds only from an index of all jars, which is slow to load.
+    pub fn imports_java_package(&self) -> bool {
+        let is_java = |module: &str| {
+            let root = module.split(['.', ',']).next().unwrap_or(module);
+            ["java", "javax", "com", "org", "net", "edu"].contains(&root)
+        };
+        self.source.lines().any(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
+            // The host lists this one itself.
+            ["from", "org.apache.pig.scripting", ..] => false,
+            ["from", module, "import", "*", ..] => is_java(module) || module.contains('.'),
+            ["import", ref modules @ ..] => modules.iter().any(|module| is_java(module)),
+            _ => false,
+        })
+    }
 }
 
 #[derive(Default)]

@@ -1,8 +1,12 @@
-//! Functions on CPython.
+//! Functions on CPython and Jython.
 
 use crate::sandbox::Sandbox;
 
-tests![type_hints_stand_for_a_schema, a_result_may_be_the_same_object_each_time];
+tests![
+    type_hints_stand_for_a_schema,
+    a_result_may_be_the_same_object_each_time,
+    jython_imports_whole_java_packages
+];
 
 fn output(source: &str, calls: &str) -> String {
     let script = format!(
@@ -40,4 +44,16 @@ def facts(w: str) -> dict[str, bool]:
 fn a_result_may_be_the_same_object_each_time() {
     let source = "seen = []\n@outputSchema('s:{(w:chararray)}')\ndef f(w):\n seen.append(w)\n return seen";
     assert_eq!(output(source, "udfs.f(w)"), "b: {s: {(w: chararray)}}\n({(é b)})\n({(é b),(c)})\n");
+}
+
+fn jython_imports_whole_java_packages() {
+    let source = "import java.text
+from java.util import *
+def f():
+    return java.text.MessageFormat.format('{0}!', [TreeSet(['b', 'a'])])";
+    let script = "REGISTER 'udfs.py' USING jython AS udfs; DUMP (FOREACH (LOAD 'a.txt') GENERATE udfs.f());";
+    assert_eq!(
+        Sandbox::new().file("a.txt", "1").file("udfs.py", source).script(script).success(),
+        "([a, b]!)\n"
+    );
 }
