@@ -52,6 +52,10 @@ fn is_whole_within(cell: &Cell, ty: &Type) -> bool {
         Cell::Float(value) => whole(value.into()),
         Cell::Double(value) => whole(value),
         Cell::BigInteger(_) | Cell::BigDecimal(_) => cell.to_string().parse().ok(),
+        Cell::Text(_) | Cell::Bytes(_) => {
+            let number = cell.to_string().trim().parse::<f64>();
+            return !number.is_ok_and(|number| number.fract() != 0.0);
+        }
         _ => return true,
     };
     number.is_some_and(|number| *ty == Type::Long || i32::try_from(number).is_ok())

@@ -29,10 +29,17 @@ impl Kernel for Function {
         let columns = args.iter().map(|arg| arg.clone().into_array(rows)).collect::<Result<Vec<_>>>()?;
         let typed: Value = columns.iter().map(|column| pig_type(column.data_type()) != Type::Any).collect();
         let instance = &mut *self.instance.lock();
-        let reply =
-            send_rows(instance, Message::request("call").with("typed", typed), columns, &self.spread, rows)?;
-        conform(reply.column(0, rows)?, &self.result, &instance.site.settings)
-            .map_err(|why| failure(&instance.name, why))
+        let (request, mut results, mut done) = (Message::request("call").with("typed", typed), Vec::new(), 0);
+        // A worker may answer for the first rows only.
+        while done < rows || results.is_empty() {
+            let rest = columns.iter().map(|column| column.slice(done, rows - done)).collect();
+            let reply = send_rows(instance, request.clone(), rest, &self.spread, rows - done)?;
+            let answered = reply.count("rows").unwrap_or(rows - done);
+            let conformed = conform(reply.column(0, answered)?, &self.result, &instance.site.settings);
+            results.push(conformed.map_err(|why| failure(&instance.name, why))?);
+            done += answered;
+        }
+        Ok(arrow::compute::concat(&results.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
     }
 }
 

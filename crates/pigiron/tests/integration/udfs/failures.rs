@@ -65,7 +65,8 @@ fn a_result_that_its_type_cannot_hold_is_an_error() {
     let giving = |schema: &str, value: &str| {
         sandbox.file("udfs.py", format!("@outputSchema('{schema}')\ndef f(w):\n    return {value}\n"))
     };
-    for (schema, value) in [("n:int", "2**40"), ("n:long", "1.5"), ("n:int", "w"), ("t:(a, b)", "(1, 2, 3)")]
+    for (schema, value) in
+        [("n:int", "2**40"), ("n:long", "1.5"), ("n:int", "w"), ("n:int", "'1.5'"), ("t:(a, b)", "(1, 2, 3)")]
     {
         assert_fails_cleanly(giving(schema, value), &script, &["where its schema says"]);
     }

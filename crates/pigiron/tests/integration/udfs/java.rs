@@ -11,6 +11,7 @@ tests![
     a_storer_writes_each_part,
     a_storer_that_fails_leaves_nothing,
     methods_of_the_jdk_can_be_invoked,
+    the_results_of_one_batch_may_exceed_the_heap,
     a_tuple_that_its_schema_calls_a_bag_is_a_tuple,
     the_first_stage_gets_the_arguments_after_the_bag,
 ];
@@ -89,4 +90,11 @@ fn a_tuple_that_its_schema_calls_a_bag_is_a_tuple() {
 
 fn the_first_stage_gets_the_arguments_after_the_bag() {
     assert_eq!(on_all_words("sample.Weight(a, 10)"), "(31)\n");
+}
+
+fn the_results_of_one_batch_may_exceed_the_heap() {
+    let script = "SET pigiron.java.options '-Xmn8m -Xmx128m'; REGISTER sample.jar;
+        a = FOREACH (LOAD 'a.txt' AS (n:int)) GENERATE n, sample.Padding(n * 1000) AS padding;
+        DUMP (FOREACH (GROUP (FILTER a BY SIZE(padding) == n * 1000) ALL) GENERATE COUNT($1));";
+    assert_eq!(sandbox().file("a.txt", numbers(500)).script(script).success(), "(500)\n");
 }

@@ -119,7 +119,7 @@ final class ColumnWriter {
         }
         long needed = (long) full.position() + more;
         if (needed > BYTE_LIMIT) {
-            throw new Refusal("its results for one batch of rows pass the limit of 1 GiB");
+            throw new Refusal("its results pass the limit of 1 GiB");
         }
         return buffer((int) Math.min(BYTE_LIMIT, 3 * needed)).put(full.array(), 0, full.position());
     }
