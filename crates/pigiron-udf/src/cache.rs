@@ -10,6 +10,8 @@ use pigiron_values::{Result, ValueError};
 /// Each file's path in this crate, and its text.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
+const UNFINISHED: &str = ".building-";
+
 pub fn has_source(path: &str) -> bool {
     SOURCES.iter().any(|(known, _)| *known == path)
 }
@@ -43,10 +45,13 @@ pub fn built(name: &str, inputs: impl Hash, build: impl FnOnce(&Path) -> io::Res
     let fill = || {
         fs::create_dir_all(&cache)?;
         let turn = fs::File::open(&cache)?;
-        if turn.lock().is_ok() && target.is_dir() {
-            return Ok(());
+        if turn.lock().is_ok() {
+            if target.is_dir() {
+                return Ok(());
+            }
+            remove_unfinished(&cache)?;
         }
-        let unfinished = tempfile::Builder::new().prefix(".building-").tempdir_in(&cache)?;
+        let unfinished = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(&cache)?;
         build(unfinished.path())?;
         fs::rename(unfinished.path(), &target)
             .or_else(|error| if target.is_dir() { Ok(()) } else { Err(error) })
@@ -60,6 +65,16 @@ pub fn built(name: &str, inputs: impl Hash, build: impl FnOnce(&Path) -> io::Res
         })?;
     }
     Ok(target)
+}
+
+/// What killed runs have left.
+fn remove_unfinished(cache: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(cache)?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(UNFINISHED) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+    Ok(())
 }
 
 fn digest(value: impl Hash) -> u64 {

@@ -10,6 +10,7 @@ use pigiron_values::{Result, ValueError};
 
 use crate::cache;
 use crate::class_path::{self, JYTHON, REQUIRED, RHINO, USUAL};
+use crate::process;
 use crate::registry::{Language, Registry, Script};
 use crate::task_folder::Links;
 
@@ -157,12 +158,7 @@ fn compiled(name: &str, sources: &[&str], java: &Path, class_path: &[PathBuf]) -
         for folder in sources {
             command.args(cache::unpack(folder, unpacked.path())?);
         }
-        let output = command.output()?;
-        if output.status.success() {
-            Ok(())
-        } else {
-            Err(io::Error::other(String::from_utf8_lossy(&output.stderr)))
-        }
+        process::run(command)
     })
 }
 

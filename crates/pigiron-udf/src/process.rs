@@ -3,7 +3,7 @@
 //! They form a process group with a small shell, which waits on a pipe from pigiron. However pigiron ends, even
 //! by `kill -9`, that pipe closes and the shell kills the group.
 
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -57,4 +57,14 @@ impl Drop for Process {
         // Waiting closes its input first.
         let _ = self.watchdog.wait();
     }
+}
+
+/// Runs a tool to its end. If it fails, the error is what it complained of.
+pub fn run(mut command: Command) -> io::Result<()> {
+    command.stdout(Stdio::null()).stderr(Stdio::piped());
+    let (mut process, mut complaint) = (Process::start(command, None)?, Vec::new());
+    process.child.stderr.take().map(|mut stderr| stderr.read_to_end(&mut complaint)).transpose()?;
+    let status = process.child.wait()?;
+    let failure = || io::Error::other(format!("{status}\n{}", String::from_utf8_lossy(&complaint)));
+    status.success().then_some(()).ok_or_else(failure)
 }

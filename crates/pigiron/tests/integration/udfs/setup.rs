@@ -15,6 +15,7 @@ tests![
 
 fn two_runs_can_race_to_fill_the_cache() {
     let cache = Sandbox::new();
+    cache.file("pigiron/.building-of-a-killed-run/Main.class", "");
     let race = || {
         let sandbox = sandbox();
         sandbox.file("script.pig", on_words("REGISTER sample.jar;", "sample.Count()"));
