@@ -1,8 +1,8 @@
 """Whether a file of functions could carry something from one row to the next. Also Python 2, for Jython."""
 
-import io
 import os
 import re
+import sys
 import types
 
 MYPY = False
@@ -48,9 +48,16 @@ def may_keep_state(names):
             return is_new(value) and (in_module(value.__globals__) or in_value(_variables(value)))
         if isinstance(value, type):
             return bool(_collections(value))
-        return not isinstance(value, _INERT) and type(value).__module__ not in ("typing", "__future__")
+        return not _is_inert(value)
 
     return in_module(names)
+
+
+def _is_inert(value):
+    # type: (object) -> bool
+    kind = type(value)
+    is_of_jython = value is sys or kind.__name__ in ("javapackage", "reflectedfunction")
+    return is_of_jython or isinstance(value, _INERT) or kind.__module__ in ("typing", "__future__")
 
 
 def _variables(function):
@@ -80,7 +87,7 @@ def _is_users(names, folders):
 def _source(names):
     # type: (dict[str, Any]) -> str
     try:
-        with io.open(names["__file__"].replace("$py.class", ".py"), encoding="latin-1") as file:
-            return file.read()
+        with open(names["__file__"].replace("$py.class", ".py"), "rb") as file:
+            return file.read().decode("ascii", "ignore")
     except EnvironmentError:
         return ""

@@ -8,6 +8,7 @@ tests![
     every_place_where_python_keeps_state_counts,
     every_place_where_javascript_keeps_state_counts,
     each_use_in_python_starts_afresh,
+    imports_and_constants_are_no_state,
 ];
 
 /// `call` must give each row's number.
@@ -66,4 +67,23 @@ fn each_use_in_python_starts_afresh() {
     let script = "SET pigiron.threads 1; REGISTER 'udfs.py' USING python AS udfs;
         b = FOREACH (LOAD 'a.txt') GENERATE udfs.f(); DUMP b; DUMP b;";
     assert_eq!(sandbox.script(script).success(), "(1)\n(2)\n".repeat(2));
+}
+
+/// A function that is taken for one with state loses its threads, and no result shows that.
+fn imports_and_constants_are_no_state() {
+    let source = "import collections, module_state, re, sys
+from math import sqrt
+from pig_util import outputSchema
+Pair, WORD, LIMITS = collections.namedtuple('Pair', 'a b'), re.compile('a'), (1, 2.5)
+@outputSchema('state:boolean')
+def f():
+    return module_state.may_keep_state(globals())";
+    let sandbox = Sandbox::new();
+    sandbox.file("udfs.py", source).file("a.txt", "1");
+    for language in ["python", "jython"] {
+        let script = format!(
+            "REGISTER 'udfs.py' USING {language} AS udfs; DUMP (FOREACH (LOAD 'a.txt') GENERATE udfs.f());"
+        );
+        assert_eq!(sandbox.script(&script).success(), "(false)\n", "{language}");
+    }
 }
