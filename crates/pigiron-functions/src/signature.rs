@@ -5,19 +5,6 @@
 
 use pigiron_types::{Content, Field, Literal, Shape, Type};
 
-const SIMPLE_TYPES: [Type; 10] = [
-    Type::Boolean,
-    Type::Int,
-    Type::Long,
-    Type::Float,
-    Type::Double,
-    Type::BigInteger,
-    Type::BigDecimal,
-    Type::DateTime,
-    Type::CharArray,
-    Type::Bytes,
-];
-
 /// Casting a bytearray is preferred to widening a number.
 const BYTEARRAY_COST: u32 = 1;
 const WIDENING_COST: u32 = 100;
@@ -90,7 +77,7 @@ impl Signature {
 }
 
 pub(crate) fn simple_type(keyword: &str) -> Option<Type> {
-    SIMPLE_TYPES.into_iter().find(|ty| ty.keyword() == keyword)
+    Type::SIMPLE.into_iter().find(|ty| ty.keyword() == keyword)
 }
 
 fn fit_one(wanted: &str, given: &Type) -> Option<(Type, u32)> {

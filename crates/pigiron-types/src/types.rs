@@ -79,6 +79,12 @@ impl Content {
 }
 
 impl Type {
+    /// The types that a script names with one keyword.
+    pub const SIMPLE: [Type; 10] = {
+        use Type::*;
+        [Boolean, Int, Long, Float, Double, BigInteger, BigDecimal, DateTime, CharArray, Bytes]
+    };
+
     pub fn bag(shape: Shape) -> Type {
         Type::Bag(shape, None)
     }

@@ -3,18 +3,6 @@
 use pigiron_types::{Content, Field, Shape, Type};
 use pigiron_values::Value;
 
-const SIMPLE: [Type; 9] = [
-    Type::Boolean,
-    Type::Int,
-    Type::Long,
-    Type::Float,
-    Type::Double,
-    Type::BigInteger,
-    Type::BigDecimal,
-    Type::DateTime,
-    Type::CharArray,
-];
-
 pub fn of_shape(shape: &Shape) -> Value {
     shape.fields().map(|fields| fields.iter().map(of_field).collect::<Value>()).into()
 }
@@ -49,7 +37,9 @@ fn field(field: &Value) -> Field {
         ("bag", Some([Field { name, ty: Type::Tuple(shape) }])) => Type::Bag(shape.clone(), name.clone()),
         ("bag", _) => Type::bag(inner),
         ("map", values) => Type::map(values.map_or(Type::Any, |values| values[0].ty.clone())),
-        _ => SIMPLE.into_iter().find(|ty| ty.keyword() == keyword).unwrap_or(Type::Any),
+        // Code may put any value into a bytearray.
+        ("bytearray", _) => Type::Any,
+        _ => Type::SIMPLE.into_iter().find(|ty| ty.keyword() == keyword).unwrap_or(Type::Any),
     };
     let name = if let Value::Text(name) = name { Some(name.as_str()) } else { None };
     Field { name: name.filter(|name| !name.is_empty()).map(Into::into), ty }

@@ -17,19 +17,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn types() -> impl Strategy<Value = Type> {
-    let simple = vec![
-        Type::Boolean,
-        Type::Int,
-        Type::Long,
-        Type::Float,
-        Type::Double,
-        Type::BigInteger,
-        Type::BigDecimal,
-        Type::DateTime,
-        Type::CharArray,
-        Type::Bytes,
-    ];
-    proptest::sample::select(simple).prop_recursive(3, 8, 3, |inner| {
+    proptest::sample::select(Type::SIMPLE.to_vec()).prop_recursive(3, 8, 3, |inner| {
         let shape = vec(inner.clone(), 1..4).prop_map(Shape::unnamed);
         prop_oneof![shape.clone().prop_map(Type::Tuple), shape.prop_map(Type::bag), inner.prop_map(Type::map)]
     })

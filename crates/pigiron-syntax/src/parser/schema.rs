@@ -13,10 +13,6 @@ use crate::ast::{Declared, Name};
 use crate::lexer::Kind;
 use crate::{Diagnostic, Result, Span};
 
-const SIMPLE_TYPES: [Type; 10] = {
-    use Type::*;
-    [Boolean, Int, Long, Float, Double, BigInteger, BigDecimal, DateTime, CharArray, Bytes]
-};
 const COMPLEX_TYPES: [&str; 3] = ["tuple", "bag", "map"];
 
 /// Parses schema text, as functions and loaders take it: `a:int, b:{(x)}`.
@@ -50,7 +46,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn at_type_keyword(&self) -> bool {
-        self.token.is_any(&COMPLEX_TYPES) || SIMPLE_TYPES.iter().any(|ty| self.at(ty.keyword()))
+        self.token.is_any(&COMPLEX_TYPES) || Type::SIMPLE.iter().any(|ty| self.at(ty.keyword()))
     }
 
     /// Any word can be declared when a colon follows it directly.
@@ -71,7 +67,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn data_type(&mut self, invent_names: bool) -> Result<Type> {
-        if let Some(simple) = SIMPLE_TYPES.into_iter().find(|ty| self.at(ty.keyword())) {
+        if let Some(simple) = Type::SIMPLE.into_iter().find(|ty| self.at(ty.keyword())) {
             self.take();
             return Ok(simple);
         }
@@ -135,7 +131,7 @@ impl Parser<'_, '_> {
             "bool" => "boolean",
             "date" | "timestamp" => "datetime",
             "decimal" | "numeric" => "bigdecimal",
-            _ => return error.suggesting(word, SIMPLE_TYPES.iter().map(Type::keyword).chain(COMPLEX_TYPES)),
+            _ => return error.suggesting(word, Type::SIMPLE.iter().map(Type::keyword).chain(COMPLEX_TYPES)),
         };
         error.with_help(format!("Pig Latin calls it `{ours}`"))
     }

@@ -36,20 +36,11 @@ mod tests {
             build(&Type::Bytes, texts.map(|text| Value::Bytes(text.into_bytes())).chain([Value::Null]))
                 .unwrap();
         let pair = Shape::unnamed([Type::Int, Type::CharArray]);
-        let simple = [
-            Type::Boolean,
-            Type::Int,
-            Type::Long,
-            Type::Float,
-            Type::Double,
-            Type::BigInteger,
-            Type::BigDecimal,
-        ];
-        let others = [Type::DateTime, Type::CharArray, Type::Bytes, Type::Any, Type::map(Type::Long)];
+        let others = [Type::Any, Type::map(Type::Long)];
         let nested = [Type::Tuple(pair.clone()), Type::bag(pair), Type::Tuple(Shape::Ragged(Content::Raw))];
         let column =
             |ty: &Type| cast(&bytes, ty, &Settings::default()).unwrap().array.slice(1, bytes.len() - 1);
-        let columns: Vec<ArrayRef> = simple.iter().chain(&others).chain(&nested).map(column).collect();
+        let columns: Vec<ArrayRef> = Type::SIMPLE.iter().chain(&others).chain(&nested).map(column).collect();
 
         let all: Vec<u32> = (0..columns[0].len() as u32).rev().collect();
         let picks: [&[u32]; 6] = [&all, &[], &[0, 0], &[0, 1], &[2, 12], &[16]];
