@@ -14,7 +14,7 @@ use crate::process;
 use crate::registry::{Language, Registry, Script};
 use crate::task_folder::Links;
 
-const JAVA_OPTIONS: [&str; 11] = [
+const JAVA_OPTIONS: [&str; 13] = [
     // A worker has one thread, and shares the machine with the others.
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
@@ -22,12 +22,14 @@ const JAVA_OPTIONS: [&str; 11] = [
     "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",
     "-Djava.util.logging.SimpleFormatter.format=%4$s %3$s: %5$s%6$s%n",
-    // Libraries of Hadoop's day reach into the JDK. Java 8 allows that, and ignores these.
+    // Libraries of Hadoop's day reach into the JDK. Versions that allow that ignore these.
     "-XX:+IgnoreUnrecognizedVMOptions",
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "--add-opens=java.base/java.util=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
+    "--enable-native-access=ALL-UNNAMED",
 ];
 
 const PYTHON_START: &str =
