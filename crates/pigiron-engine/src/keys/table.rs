@@ -45,7 +45,7 @@ impl LongTexts {
 
 #[derive(Default)]
 pub struct Inserted {
-    /// Each row's key number.
+    /// Each row's key number. New keys are not always numbered in the order of their rows.
     pub numbers: Vec<u32>,
     /// For each new key in turn, its first row.
     pub new_rows: Vec<u32>,

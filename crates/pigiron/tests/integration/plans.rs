@@ -7,6 +7,7 @@ tests![
     common_uses_of_a_group_build_no_bag,
     a_batch_reads_its_input_once,
     positions_across_a_join_are_right_when_rows_turn_ragged,
+    a_join_on_unique_keys_is_right_when_their_hashes_collide,
     a_guard_still_runs_first_after_the_rewrites,
     a_pipe_is_never_read_again,
     a_random_key_is_drawn_once,
@@ -67,6 +68,18 @@ fn positions_across_a_join_are_right_when_rows_turn_ragged() {
     let script = "a = LOAD 'a.txt'; b = LOAD 'b.txt'; j = JOIN a BY $0, b BY $0;
         r = FOREACH (GROUP j BY $2) GENERATE group, COUNT(j); DUMP r;";
     assert_eq!(sandbox.script(script).success(), "(k,100000)\n(right,1)\n");
+}
+
+fn a_join_on_unique_keys_is_right_when_their_hashes_collide() {
+    let sandbox = Sandbox::new();
+    // One more in the ninth byte makes up for one less in the length.
+    let colliding = format!("xxxxxxxxb{0}\nxxxxxxxxa{0}x\n", "x".repeat(16));
+    sandbox.file("a.txt", (0..200).fold(colliding, |keys, number| keys + &format!("k{number}\n")));
+    let script =
+        "a = LOAD 'a.txt' AS (k:chararray); b = LOAD 'a.txt' AS (k:chararray); j = JOIN a BY k, b BY k;
+        same = FOREACH j GENERATE (a::k == b::k ? 'same' : 'other') AS kind;
+        r = FOREACH (GROUP same BY kind) GENERATE group, COUNT(same); DUMP r;";
+    assert_eq!(sandbox.script(script).success(), "(same,202)\n");
 }
 
 fn a_guard_still_runs_first_after_the_rewrites() {

@@ -20,7 +20,7 @@ const NO_NUMBER: i64 = i64::MIN;
 pub struct JoinTable {
     rows: Batch,
     index: Index,
-    /// The rows of each key number. `None` where no key repeats: the number is then the row.
+    /// The rows of each key number. `None` where every row's number is the row itself.
     duplicates: Option<Segments>,
     /// For an outer join on this side: which rows found a partner.
     matched: Vec<AtomicBool>,
@@ -37,7 +37,8 @@ impl JoinTable {
         Ok(JoinTable {
             rows: batch.select(&side.carried),
             index,
-            duplicates: (count < batch.rows).then(|| Segments::by_number(&numbers, count)),
+            duplicates: (!numbers.iter().copied().eq(0..batch.rows as u32))
+                .then(|| Segments::by_number(&numbers, count)),
             matched: (0..if tracks_matches { batch.rows } else { 0 })
                 .map(|_| AtomicBool::new(false))
                 .collect(),
