@@ -221,7 +221,7 @@ impl KeyTable {
         }
     }
 
-    /// The rows whose words matched a key with another text. With a real hash there practically are none.
+    /// The rows whose words matched a key with another text. They are rare.
     fn impostors(&self, keys: &Words, numbers: &[u32]) -> Vec<usize> {
         let mut impostors = Vec::new();
         for lane in &keys.long_lanes {
