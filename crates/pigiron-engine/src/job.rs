@@ -8,7 +8,8 @@ use datafusion_execution::TaskContext;
 use datafusion_execution::config::SessionConfig;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use pigiron_plan::RelationId;
+use pigiron_plan::{Load, RelationId};
+use pigiron_storage::{Base, Input};
 use pigiron_types::Properties;
 use pigiron_udf::{Hosts, Site};
 use pigiron_values::Settings;
@@ -76,6 +77,10 @@ impl Job {
             scalars: Mutex::default(),
             cancel: cancel.clone(),
         }))
+    }
+
+    pub fn input<'a>(&'a self, load: &'a Load) -> Input<'a> {
+        Base { folder: &load.folder, properties: &self.properties }.input(&load.location)
     }
 
     pub fn check_cancelled(&self) -> Result<()> {

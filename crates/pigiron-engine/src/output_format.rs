@@ -1,8 +1,6 @@
 //! What writes a STORE: one of our formats, or a user's class.
 
-use std::path::Path;
-
-use pigiron_storage::Storer;
+use pigiron_storage::{Location, Storer, Target};
 use pigiron_types::{FunctionRef, Properties, Shape};
 
 use crate::error::Result;
@@ -21,12 +19,15 @@ impl OutputFormat {
     pub fn new(
         storer: &FunctionRef,
         rows: &Shape,
-        path: &Path,
+        output: &Location,
         properties: &Properties,
     ) -> Result<OutputFormat> {
         Ok(match storer.hosted {
             Some(_) => OutputFormat::Hosted { storer: storer.clone(), ragged: rows.fields().is_none() },
-            None => OutputFormat::BuiltIn(Storer::new(storer, rows, path, properties)?),
+            None => OutputFormat::BuiltIn(pigiron_storage::storer(
+                storer,
+                Target { shape: rows, output, properties },
+            )?),
         })
     }
 

@@ -1,12 +1,11 @@
 //! What a batch has to tell the user besides its rows.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use pigiron_plan::Origin;
-use pigiron_storage::Split;
+use pigiron_storage::{Location, Split};
 use pigiron_types::Type;
 
 /// How many files are named in advice. A folder of similar files would repeat it for each.
@@ -40,7 +39,7 @@ pub struct ConversionFailures {
     /// The first such value, shortened.
     pub value: String,
     /// Known where the value was converted as it was read.
-    pub file: Option<PathBuf>,
+    pub file: Option<Location>,
     /// From 1. For a binary file it counts rows.
     pub line: Option<u64>,
 }
@@ -48,7 +47,7 @@ pub struct ConversionFailures {
 /// Why a file's rows are evidently not what the script meant, and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Advice {
-    pub file: PathBuf,
+    pub file: Location,
     pub text: String,
 }
 
@@ -62,14 +61,14 @@ pub struct Tally {
 struct Inner {
     failures: Vec<(ConversionFailures, Option<Place>, Origin)>,
     /// The records in each finished split, by file and start. Their sum turns a place into a line number.
-    split_rows: BTreeMap<(PathBuf, u64), (u64, u64)>,
+    split_rows: BTreeMap<(Location, u64), (u64, u64)>,
     advice: Vec<Advice>,
     files_examined: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
-    pub file: PathBuf,
+    pub file: Location,
     pub split_start: u64,
     pub row_in_split: u64,
 }

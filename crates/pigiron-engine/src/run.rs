@@ -3,13 +3,12 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::io::Write;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use pigiron_plan::rewrite::{self, Printing, Rewritten};
 use pigiron_plan::{Load, Op, Origin, Plan, RelationId};
-use pigiron_storage::{Loader, Staging, StagingArea, paths};
+use pigiron_storage::{Location, Staging, StagingArea};
 use pigiron_types::{FunctionRef, Properties};
 use pigiron_values::{RowWriter, arrow_type};
 
@@ -24,8 +23,8 @@ use crate::spill::{Parcel, read_all, read_each};
 #[derive(Clone, Debug)]
 pub struct Store {
     pub relation: RelationId,
-    /// The output folder, [resolved](paths::resolve), or any other place that a user's storer writes to.
-    pub path: PathBuf,
+    /// The output folder, or any other place that a user's storer writes to.
+    pub path: Location,
     pub storer: FunctionRef,
     /// The STORE statement.
     pub origin: Origin,
@@ -46,8 +45,8 @@ pub fn store(plan: &Plan, stores: &[Store], surroundings: &Surroundings) -> Resu
     for store in stores {
         let mut check = || {
             let storer = checked_format(plan, store, &surroundings.properties)?;
-            if storer.is_staged() && !all_paths.insert(store.path.as_path()) {
-                return Err(EngineError::new(format!("two STOREs write to {}", store.path.display())));
+            if storer.is_staged() && !all_paths.insert(&store.path) {
+                return Err(EngineError::new(format!("two STOREs write to {}", store.path)));
             }
             Ok((storer, Phase::of(plan, store.relation, &config)?))
         };
@@ -59,10 +58,10 @@ pub fn store(plan: &Plan, stores: &[Store], surroundings: &Surroundings) -> Resu
         attempt(plan, &roots, &delimiters, surroundings, |at, relation| {
             let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
             let outermost =
-                path.ancestors().filter(|folder| all_paths.contains(folder)).last().unwrap_or(path);
-            let staging = storer.is_staged().then(|| area.begin(path, outermost, storer.overwrites()));
+                path.ancestors().filter(|folder| all_paths.contains(folder)).last().unwrap_or(path.clone());
+            let staging = storer.is_staged().then(|| area.begin(path, &outermost, storer.overwrites()));
             let staging = staging.transpose().map_err(EngineError::from).at(origin)?;
-            let folder = staging.as_ref().map(|staging| staging.folder().to_owned());
+            let folder = staging.as_ref().map(Staging::folder);
             let destination = Destination::Stored { format: storer, folder, phase };
             Ok((Output { relation, origin: origin.clone(), destination }, staging))
         })?;
@@ -205,7 +204,7 @@ fn rewritten(
     if !job.config.rewrites {
         return rewrite::reachable(plan, roots);
     }
-    let can_restart = LazyCell::new(|| assume_widths && can_run_twice(plan, roots));
+    let can_restart = LazyCell::new(|| assume_widths && can_run_twice(plan, roots, job));
     let optimized =
         rewrite::optimize(plan, roots, &|load| can_restart.then(|| usual_width(load, job)).flatten());
     let printing = |at: usize| Printing {
@@ -216,17 +215,17 @@ fn rewritten(
 }
 
 fn usual_width(load: &Load, job: &Job) -> Option<usize> {
-    let files = paths::input_files(&load.folder, &load.location).ok()?;
-    Loader::new(&load.loader, &job.properties).ok()?.usual_width(files.first()?, &load.source)
+    let files = job.input(load).files().ok()?;
+    pigiron_storage::loader(&load.loader, &job.properties).ok()?.usual_width(files.first()?, &load.source)
 }
 
-/// A pipe, which has no size, cannot be read twice, and users' code may do more than give rows.
-fn can_run_twice(plan: &Plan, roots: &[RelationId]) -> bool {
+/// A pipe cannot be read twice, and users' code may do more than give rows.
+fn can_run_twice(plan: &Plan, roots: &[RelationId], job: &Job) -> bool {
     rewrite::reachable(plan, roots).plan.iter().all(|(_, relation)| match &relation.op {
         op if op.runs_user_code() => false,
         Op::Load(load) => {
-            let files = paths::input_files(&load.folder, &load.location).unwrap_or_default();
-            files.iter().all(|file| file.size > 0 || file.path.is_file())
+            let files = job.input(load).files().unwrap_or_default();
+            files.iter().all(|file| !file.is_pipe())
         }
         _ => true,
     })

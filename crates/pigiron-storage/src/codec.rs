@@ -1,11 +1,11 @@
 //! Compression of whole text files, known by the file's extension.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
 
 use pigiron_types::{Properties, nearest};
 
 use crate::error::{Result, invalid};
+use crate::files::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
@@ -37,18 +37,17 @@ const HADOOP_SWITCHES: [(&str, &str); 2] = [
 const READ_BUFFER: usize = 128 << 10;
 
 impl Codec {
-    pub fn of_input(path: &Path) -> Result<Option<Codec>> {
-        match path.extension().and_then(|extension| extension.to_str()) {
+    pub fn of_input(path: &Location) -> Result<Option<Codec>> {
+        match path.extension() {
             Some(extension) if UNSUPPORTED_EXTENSIONS.contains(&extension) => invalid(format!(
-                "cannot read {}: .{extension} files are not supported yet; use gzip, bzip2 or deflate",
-                path.display()
+                "cannot read {path}: .{extension} files are not supported yet; use gzip, bzip2 or deflate"
             )),
             _ => Ok(Codec::of_extension(path)),
         }
     }
 
     /// Pig's own properties come first, then the folder's extension, then Hadoop's properties.
-    pub fn of_output(folder: &Path, properties: &Properties) -> Result<Option<Codec>> {
+    pub fn of_output(folder: &Location, properties: &Properties) -> Result<Option<Codec>> {
         let is_on = |(switch, _): &(&str, &str)| {
             properties.get(*switch).is_some_and(|v| v.eq_ignore_ascii_case("true"))
         };
@@ -68,7 +67,7 @@ impl Codec {
         invalid(format!("the output codec {class} is not supported; try {example}"))
     }
 
-    fn of_extension(path: &Path) -> Option<Codec> {
+    fn of_extension(path: &Location) -> Option<Codec> {
         let extension = path.extension()?;
         EXTENSIONS.iter().find(|(name, _)| extension == *name).map(|(_, codec)| *codec)
     }

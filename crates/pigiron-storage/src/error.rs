@@ -1,18 +1,19 @@
 //! What goes wrong with files, in words for the user.
 
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
 
 use pigiron_values::ValueError;
+
+use crate::files::Location;
 
 pub type Result<T> = std::result::Result<T, StorageError>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StorageError {
-    #[error("cannot {action} {}: {cause}", path.display())]
-    File { action: &'static str, path: PathBuf, cause: String },
-    #[error("the output {} already exists; remove it first, for example with `rmf`", .0.display())]
-    OutputExists(PathBuf),
+    #[error("cannot {action} {path}: {cause}")]
+    File { action: &'static str, path: String, cause: String },
+    #[error("the output {0} already exists; remove it first, for example with `rmf`")]
+    OutputExists(Location),
     /// A location, option or schema that the script got wrong.
     #[error("{0}")]
     Invalid(String),
@@ -32,11 +33,11 @@ pub(crate) fn invalid<T>(message: impl Into<String>) -> Result<T> {
 
 /// Names the file in a library's error.
 pub(crate) trait AtPath<T> {
-    fn cannot(self, action: &'static str, path: &Path) -> Result<T>;
+    fn cannot(self, action: &'static str, path: &dyn Display) -> Result<T>;
 }
 
 impl<T, E: Display> AtPath<T> for std::result::Result<T, E> {
-    fn cannot(self, action: &'static str, path: &Path) -> Result<T> {
-        self.map_err(|cause| StorageError::File { action, path: path.to_owned(), cause: cause.to_string() })
+    fn cannot(self, action: &'static str, path: &dyn Display) -> Result<T> {
+        self.map_err(|cause| StorageError::File { action, path: path.to_string(), cause: cause.to_string() })
     }
 }

@@ -6,18 +6,19 @@
 //! ```
 
 mod codec;
-mod commit;
 mod error;
-mod glob;
+mod files;
+mod formats;
 mod loader;
 mod parquet;
-pub mod paths;
 mod storer;
 mod text;
 
 pub use codec::Codec;
-pub use commit::{Staging, StagingArea};
 pub use error::{Result, StorageError};
-pub use loader::{Chunk, ChunkReader, Loader, SchemaParser, Split, WantedField, check_built_in};
-pub use storer::{PartEncoder, PartFile, Piece, Storer};
+pub use files::paths::{self, Base, Input};
+pub use files::{Entry, FileReader, FileWriter, InputFile, Location, OpenFile, Staging, StagingArea, Status};
+pub use formats::{Target, check_built_in, loader, loader_of, storer};
+pub use loader::{Chunk, ChunkReader, LoadFormat, Loader, SchemaParser, Split, WantedField};
+pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer};
 pub use text::{delimited_lines, parse_delimiter};

@@ -3,22 +3,45 @@
 //! Threads write one part file together. Each has a [`PartEncoder`] that does the costly work and
 //! yields [`Piece`]s; appending those to the [`PartFile`] is little more than a copy.
 
-use std::path::Path;
+use std::fmt::Debug;
+use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
-use pigiron_types::{FunctionRef, Properties, Shape};
 use pigiron_values::Settings;
 
 use crate::error::{Result, invalid};
-use crate::loader::Format;
-use crate::parquet::ParquetStorer;
-use crate::text::TextStorer;
+use crate::files::Location;
 
-#[derive(Clone, Debug)]
-pub enum Storer {
-    Text(TextStorer),
-    Parquet(ParquetStorer),
+pub type Storer = Arc<dyn StoreFormat>;
+
+pub trait StoreFormat: Debug + Send + Sync {
+    /// Creates a part file in `folder`. `stem` is its name without an extension, such as `part-m-00000`.
+    fn create(&self, folder: &Location, stem: &str) -> Result<Box<dyn PartFile>>;
+
+    /// Writes the files that describe the output, if the format has any.
+    fn write_side_files(&self, _folder: &Location) -> Result<()> {
+        Ok(())
+    }
+
+    fn overwrites(&self) -> bool {
+        false
+    }
+
+    /// Whether the output depends on more than the text that DUMP would print for each field.
+    fn needs_schema(&self) -> bool {
+        true
+    }
+
+    /// For delimited text, which can also be given each row as one finished line.
+    fn delimiter(&self) -> Option<u8> {
+        None
+    }
+
+    /// Whether an encoder should see as many rows as possible: its last piece ends a row group.
+    fn prefers_long_runs(&self) -> bool {
+        false
+    }
 }
 
 pub enum Piece {
@@ -53,60 +76,6 @@ impl Piece {
     }
 }
 
-impl Storer {
-    /// A storer of rows of `shape` into the folder `output`.
-    pub fn new(
-        function: &FunctionRef,
-        shape: &Shape,
-        output: &Path,
-        properties: &Properties,
-    ) -> Result<Storer> {
-        match Format::named(&function.name)? {
-            Format::PigStorage => {
-                TextStorer::new(&function.options, shape, output, properties).map(Storer::Text)
-            }
-            Format::ParquetStorer => {
-                ParquetStorer::new(&function.options, shape, properties).map(Storer::Parquet)
-            }
-            Format::TextLoader => invalid("TextLoader only loads; store with PigStorage"),
-            Format::ParquetLoader => invalid("ParquetLoader only loads; store with ParquetStorer"),
-        }
-    }
-
-    pub fn overwrites(&self) -> bool {
-        matches!(self, Storer::Text(text) if text.overwrites())
-    }
-
-    /// For delimited text, which can also be given each row as one finished line.
-    pub fn delimiter(&self) -> Option<u8> {
-        match self {
-            Storer::Text(text) => Some(text.delimiter()),
-            Storer::Parquet(_) => None,
-        }
-    }
-
-    /// Whether an encoder should see as many rows as possible: its last piece ends a row group.
-    pub fn prefers_long_runs(&self) -> bool {
-        matches!(self, Storer::Parquet(_))
-    }
-
-    /// Creates a part file in `folder`. `stem` is its name without an extension, such as `part-m-00000`.
-    pub fn create(&self, folder: &Path, stem: &str) -> Result<Box<dyn PartFile>> {
-        match self {
-            Storer::Text(text) => text.create(folder, stem),
-            Storer::Parquet(parquet) => parquet.create(folder, stem),
-        }
-    }
-
-    pub(crate) fn foreign_piece<T>() -> Result<T> {
-        invalid("internal error: a part file was given a piece of another format")
-    }
-
-    /// Writes the files that describe the output, if the format has any.
-    pub fn write_side_files(&self, folder: &Path) -> Result<()> {
-        match self {
-            Storer::Text(text) => text.write_side_files(folder),
-            Storer::Parquet(_) => Ok(()),
-        }
-    }
+pub(crate) fn foreign_piece<T>() -> Result<T> {
+    invalid("internal error: a part file was given a piece of another format")
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pigiron_storage::paths;
+use pigiron_storage::{Base, Entry, Location};
 use pigiron_types::Properties;
 use pigiron_values::{Result, ValueError};
 
@@ -121,8 +121,7 @@ pub fn installed() -> Vec<PathBuf> {
     let entry =
         |entry: &str| matching(&if entry.ends_with('*') { format!("{entry}.jar") } else { entry.into() });
     let mut found: Vec<PathBuf> = listed.split(':').flat_map(entry).collect();
-    let in_home =
-        |pattern| paths::matches(&home, pattern).ok().filter(|_| !home.is_empty()).unwrap_or_default();
+    let in_home = |pattern| if home.is_empty() { Vec::new() } else { matching_in(&home, pattern) };
     found.extend(["pig*.jar", "lib/*.jar"].into_iter().flat_map(in_home));
     // A release brings the Hadoop that its local mode runs on, in some releases two.
     found.extend(
@@ -138,11 +137,21 @@ pub fn installed() -> Vec<PathBuf> {
 /// The files of the system's Java folders.
 pub fn system(properties: &Properties) -> Vec<PathBuf> {
     let folders = properties.get(LIBRARY_PROPERTY).map_or(LIBRARY_FOLDERS, String::as_str);
-    let files = |folder: &str| paths::children(&std::path::absolute(folder).ok()?).ok();
+    let files =
+        |folder: &str| Location::local(std::path::absolute(folder).ok()?).children().ok().map(local_paths);
     folders.split(':').filter_map(files).flatten().collect()
 }
 
 fn matching(pattern: &str) -> Vec<PathBuf> {
-    let here = std::env::current_dir().unwrap_or_default();
-    paths::matches(&here.to_string_lossy(), pattern).unwrap_or_default()
+    matching_in(".", pattern)
+}
+
+fn matching_in(folder: &str, pattern: &str) -> Vec<PathBuf> {
+    let folder = std::path::absolute(folder).unwrap_or_default();
+    let base = Base { folder: &folder.to_string_lossy(), properties: &Properties::new() };
+    base.matches(pattern).map(local_paths).unwrap_or_default()
+}
+
+fn local_paths(entries: Vec<Entry>) -> Vec<PathBuf> {
+    entries.iter().filter_map(|entry| Some(entry.path.as_local()?.to_owned())).collect()
 }

@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use pigiron_storage::paths;
+use pigiron_storage::Base;
 use pigiron_values::{Result, ValueError};
 
 /// Files by the name under which they must appear.
@@ -22,7 +22,10 @@ pub fn links<'a>(entries: impl IntoIterator<Item = &'a str>) -> Result<Links> {
             |why: &dyn ToString| ValueError::new(format!("cannot use the file {entry}: {}", why.to_string()));
         let (path, name) = entry.rsplit_once('#').unwrap_or((entry, entry));
         let here = std::env::current_dir().map_err(|why| unusable(&why))?;
-        let path = paths::resolve(&here.to_string_lossy(), path).map_err(|why| unusable(&why))?;
+        let path = Base { folder: &here.to_string_lossy(), properties: &Default::default() }
+            .resolve(path)
+            .map_err(|why| unusable(&why))?;
+        let path = path.as_local().ok_or_else(|| unusable(&"it is not local"))?;
         let target = path.canonicalize().map_err(|why| unusable(&why))?;
         let name = Path::new(name).file_name().ok_or_else(|| unusable(&"it has no name"))?;
         if here.join(name).canonicalize().ok().as_ref() != Some(&target) {

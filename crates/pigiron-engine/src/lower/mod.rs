@@ -20,7 +20,6 @@ use futures::executor::LocalPool;
 use futures::future::{Either, join_all, select, try_join_all};
 use futures::task::LocalSpawnExt;
 use pigiron_plan::{Load, Op, Origin, Plan, Relation, RelationId, Step};
-use pigiron_storage::{Loader, paths};
 use pigiron_types::Type;
 use pigiron_values::arrow_type;
 
@@ -222,8 +221,8 @@ impl Lowering {
     }
 
     fn scan(&self, load: &Load, origin: &Origin) -> Result<Flow> {
-        let loader = Loader::new(&load.loader, &self.job.properties)?;
-        let files = paths::input_files(&load.folder, &load.location)?;
+        let loader = pigiron_storage::loader(&load.loader, &self.job.properties)?;
+        let files = self.job.input(load).files()?;
         let tasks = plan_tasks(&loader, &files, &self.job)?;
         let lane = |splits: &Vec<pigiron_storage::Split>| Lane {
             input_bytes: splits.iter().map(|split| split.range.end - split.range.start).sum(),

@@ -4,10 +4,10 @@
 //! or the method that was chosen for a join.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use pigiron_plan::{Op, Origin, Plan, RelationId, Step};
+use pigiron_storage::Location;
 
 use super::{Flow, Lowering};
 use crate::config::{Config, PARALLEL_LIMIT};
@@ -32,7 +32,7 @@ pub enum Destination {
     /// `folder` is where files are staged.
     Stored {
         format: OutputFormat,
-        folder: Option<PathBuf>,
+        folder: Option<Location>,
         phase: Phase,
     },
     Caller,
@@ -119,7 +119,7 @@ impl Lowering {
     pub(super) async fn deliver(&self, mut flow: Flow, output: Output) -> Result<Delivered> {
         let (storer, folder, phase) = match output.destination {
             Destination::Stored { format: OutputFormat::BuiltIn(storer), folder, phase } => {
-                (storer, folder.unwrap_or_default(), phase)
+                (storer, folder.ok_or_else(|| EngineError::internal("an output has no folder"))?, phase)
             }
             Destination::Stored { format: OutputFormat::Hosted { storer, ragged }, folder, phase } => {
                 let parts = phase.parts(&flow, false).count;
@@ -148,7 +148,7 @@ impl Lowering {
                 Op::Join(join) => !join.keeps_order,
                 _ => false,
             });
-        let sink = Arc::new(Write::new(storer, &folder, phase.parts(&flow, any_order), &self.job));
+        let sink = Arc::new(Write::new(storer, folder, phase.parts(&flow, any_order), &self.job));
         // Partitions of the same shared rows run together, however far apart they lie in a file. What the later
         // ones wrote would wait for its turn outside the budget.
         let mut stems = HashSet::new();

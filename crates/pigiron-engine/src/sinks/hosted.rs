@@ -1,13 +1,12 @@
 //! Hands a stage's rows to a user's storer. Each partition is one of its tasks.
 
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use datafusion_execution::SendableRecordBatchStream;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryStreamExt};
 use parking_lot::Mutex;
-use pigiron_storage::paths;
+use pigiron_storage::{Entry, Location};
 use pigiron_types::FunctionRef;
 use pigiron_udf::StoreJob;
 
@@ -20,7 +19,7 @@ use crate::report::Written;
 pub struct HostedWrite {
     job: Mutex<StoreJob>,
     ragged: bool,
-    folder: Option<PathBuf>,
+    folder: Option<Location>,
     rows: AtomicU64,
 }
 
@@ -28,17 +27,23 @@ impl HostedWrite {
     pub fn begin(
         storer: &FunctionRef,
         ragged: bool,
-        folder: Option<PathBuf>,
+        folder: Option<Location>,
         reduces: bool,
         job: &Job,
     ) -> Result<Self> {
-        let job = Mutex::new(StoreJob::begin(storer, folder.as_deref(), reduces, &job.site)?);
+        let job = Mutex::new(StoreJob::begin(
+            storer,
+            folder.as_ref().and_then(Location::as_local),
+            reduces,
+            &job.site,
+        )?);
         Ok(HostedWrite { job, ragged, folder, rows: AtomicU64::new(0) })
     }
 
     pub fn commit(&self) -> Result<Written> {
         self.job.lock().commit()?;
-        let files = self.folder.as_deref().map(paths::files_under).transpose()?.unwrap_or_default();
+        let folder = self.folder.as_ref().map(Location::entry).transpose()?.flatten();
+        let files = folder.map(Entry::files).transpose()?.unwrap_or_default();
         Ok(Written {
             rows: self.rows.load(Relaxed),
             bytes: files.iter().map(|file| file.size).sum(),

@@ -2,13 +2,12 @@
 //! and the pieces enter the file in the order of the partitions.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
 
 use datafusion_execution::SendableRecordBatchStream;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryStreamExt};
 use parking_lot::Mutex;
-use pigiron_storage::{PartEncoder, PartFile, Piece, Storer};
+use pigiron_storage::{Location, PartEncoder, PartFile, Piece, Storer};
 use pigiron_values::Settings;
 use tokio::sync::Notify;
 
@@ -30,7 +29,7 @@ pub struct Parts {
 
 pub struct Write {
     storer: Storer,
-    folder: PathBuf,
+    folder: Location,
     parts: Parts,
     settings: Settings,
     /// Tasks pause when a file has this many bytes waiting.
@@ -63,7 +62,7 @@ struct Queue {
 }
 
 impl Write {
-    pub fn new(storer: Storer, folder: &Path, mut parts: Parts, job: &Job) -> Write {
+    pub fn new(storer: Storer, folder: Location, mut parts: Parts, job: &Job) -> Write {
         parts.any_order &= storer.prefers_long_runs();
         let state = |part: usize| {
             let [first, end] =
@@ -77,7 +76,7 @@ impl Write {
         Write {
             files: (0..parts.count).map(state).collect(),
             storer,
-            folder: folder.to_owned(),
+            folder,
             parts,
             settings: job.settings.clone(),
             backlog_limit: job.config.task_bytes() * job.config.threads,

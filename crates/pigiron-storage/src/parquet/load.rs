@@ -2,8 +2,6 @@
 //! argument the same by position.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::{ArrayRef, RecordBatch, UInt32Array, new_null_array};
@@ -21,8 +19,9 @@ use super::conform::Conformer;
 use super::schema::pig_shape;
 use super::{OWN_SCHEMA_KEY, PIG_SCHEMA_KEY};
 use crate::error::{AtPath, Result, StorageError, invalid};
-use crate::loader::{Chunk, ChunkReader, SchemaParser, Split, WantedField};
-use crate::paths;
+use crate::files::paths::Input;
+use crate::files::{Location, OpenFile};
+use crate::loader::{Chunk, ChunkReader, LoadFormat, SchemaParser, Split, WantedField};
 
 const BATCH_ROWS: usize = 8192;
 
@@ -31,7 +30,7 @@ pub struct ParquetLoader {
     requested: Option<String>,
     by_position: bool,
     /// Every split of a file needs its footer.
-    footers: Arc<Mutex<HashMap<PathBuf, ArrowReaderMetadata>>>,
+    footers: Arc<Mutex<HashMap<Location, ArrowReaderMetadata>>>,
 }
 
 impl ParquetLoader {
@@ -45,18 +44,20 @@ impl ParquetLoader {
         let by_position = arguments.get(1).is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
         Ok(ParquetLoader { requested, by_position, footers: Arc::default() })
     }
+}
 
+impl LoadFormat for ParquetLoader {
     /// The requested schema, or else the columns of all files, in the order first seen.
-    pub fn shape(&self, folder: &str, location: &str, parse_schema: SchemaParser) -> Result<Shape> {
+    fn shape(&self, input: Input, parse_schema: SchemaParser) -> Result<Shape> {
         if let Some(text) = &self.requested {
             return parse_schema(text)
                 .map_err(|cause| StorageError::Invalid(format!("ParquetLoader's schema: {cause}")));
         }
         let (mut merged, mut all_null, mut time_units) = (Vec::new(), Vec::new(), HashMap::new());
         let mut last = None;
-        for file in paths::input_files(folder, location)? {
+        for file in input.files()? {
             let path = &file.path;
-            let footer = read_footer(&File::open(path).cannot("read", path)?, path)?;
+            let footer = read_footer(&file.open()?, path)?;
             let columns = footer.schema().fields();
             let shape = file_shape(&footer, parse_schema).cannot("read", path)?;
             if last
@@ -87,20 +88,16 @@ impl ParquetLoader {
         }
         if merged.is_empty() {
             return invalid(format!(
-                "{location} holds no Parquet file to take a schema from; give ParquetLoader one"
+                "{} holds no Parquet file to take a schema from; give ParquetLoader one",
+                input.location
             ));
         }
         Ok(Shape::of(merged))
     }
 
-    pub fn open(
-        &self,
-        split: &Split,
-        source: &Shape,
-        fields: &[WantedField],
-    ) -> Result<Box<dyn ChunkReader>> {
+    fn open(&self, split: &Split, source: &Shape, fields: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
         let path = split.path();
-        let file = File::open(path).cannot("read", path)?;
+        let file = split.file.open()?;
         let cached = self.footers.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned();
         let footer = cached.map_or_else(|| read_footer(&file, path), Ok)?;
         if split.range != (0..split.file.size) {
@@ -162,7 +159,7 @@ fn is_never_null(footer: &ArrowReaderMetadata, column: usize, ty: &Type) -> bool
 }
 
 /// The footer, set to give text as views, which is what the engine holds.
-fn read_footer(file: &File, path: &Path) -> Result<ArrowReaderMetadata> {
+fn read_footer(file: &OpenFile, path: &Location) -> Result<ArrowReaderMetadata> {
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
     let footer = ArrowReaderMetadata::load(file, options.clone()).cannot("read", path)?;
     let as_view = |field: &Arc<ArrowField>| match field.data_type() {
@@ -257,7 +254,7 @@ fn merged_type(a: &Type, b: &Type) -> Option<Type> {
 }
 
 struct ParquetReader {
-    path: PathBuf,
+    path: Location,
     batches: ParquetRecordBatchReader,
     chunk: ParquetChunk,
 }

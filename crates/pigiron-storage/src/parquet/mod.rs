@@ -3,6 +3,7 @@
 mod conform;
 mod load;
 mod schema;
+mod source;
 mod store;
 
 pub use load::ParquetLoader;

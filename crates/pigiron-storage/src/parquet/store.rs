@@ -1,7 +1,5 @@
 //! ParquetStorer. Tuples are structs, bags are standard lists of structs, and maps are maps.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayData, ArrayRef, make_array};
@@ -15,13 +13,15 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
-use pigiron_types::{Properties, Shape, Type};
+use pigiron_types::{Shape, Type};
 use pigiron_values::{Settings, cast};
 
 use super::schema::{file_fields, is_like_pigs, named, storable};
 use super::{OWN_SCHEMA_KEY, PIG_SCHEMA_KEY};
 use crate::error::{AtPath, Result, invalid};
-use crate::storer::{PartEncoder, PartFile, Piece, Storer};
+use crate::files::{FileWriter, Location};
+use crate::formats::Target;
+use crate::storer::{PartEncoder, PartFile, Piece, StoreFormat, foreign_piece};
 
 const ROW_GROUP_ROWS: usize = 1 << 20;
 const ROW_GROUP_BYTES: usize = 64 << 20;
@@ -37,7 +37,7 @@ pub struct ParquetStorer {
 }
 
 impl ParquetStorer {
-    pub fn new(arguments: &[String], shape: &Shape, properties: &Properties) -> Result<ParquetStorer> {
+    pub fn new(arguments: &[String], Target { shape, properties, .. }: Target) -> Result<ParquetStorer> {
         if !arguments.is_empty() {
             return invalid("ParquetStorer takes no arguments; choose a codec with SET parquet.compression");
         }
@@ -57,8 +57,14 @@ impl ParquetStorer {
         };
         Ok(ParquetStorer { shape: named(shape, "the relation")?, compression, extension })
     }
+}
 
-    pub fn create(&self, folder: &Path, stem: &str) -> Result<Box<dyn PartFile>> {
+impl StoreFormat for ParquetStorer {
+    fn prefers_long_runs(&self) -> bool {
+        true
+    }
+
+    fn create(&self, folder: &Location, stem: &str) -> Result<Box<dyn PartFile>> {
         let path = folder.join(format!("{stem}{}", self.extension));
         let key =
             if is_like_pigs(&Type::Tuple(self.shape.clone())) { PIG_SCHEMA_KEY } else { OWN_SCHEMA_KEY };
@@ -69,7 +75,7 @@ impl ParquetStorer {
             .build();
         let options = ArrowWriterOptions::new().with_properties(properties).with_skip_arrow_metadata(true);
         let schema = Arc::new(ArrowSchema::new(file_fields(&self.shape)));
-        let file = File::create_new(&path).cannot("create", &path)?;
+        let file = path.create()?;
         let (writer, factory) = ArrowWriter::try_new_with_options(file, schema.clone(), options)
             .and_then(ArrowWriter::into_serialized_writer)
             .cannot("write", &path)?;
@@ -80,14 +86,14 @@ impl ParquetStorer {
 
 /// What a file's encoders share.
 struct Layout {
-    path: PathBuf,
+    path: Location,
     schema: SchemaRef,
     types: Vec<Type>,
     factory: ArrowRowGroupWriterFactory,
 }
 
 struct ParquetFile {
-    writer: SerializedFileWriter<File>,
+    writer: SerializedFileWriter<FileWriter>,
     layout: Arc<Layout>,
 }
 
@@ -102,7 +108,7 @@ impl PartFile for ParquetFile {
     }
 
     fn append(&mut self, piece: Piece) -> Result<()> {
-        let Piece::RowGroup(chunks) = piece else { return Storer::foreign_piece() };
+        let Piece::RowGroup(chunks) = piece else { return foreign_piece() };
         let path = &self.layout.path;
         let mut group = self.writer.next_row_group().cannot("write", path)?;
         chunks
@@ -114,7 +120,7 @@ impl PartFile for ParquetFile {
 
     fn close(&mut self) -> Result<u64> {
         self.writer.finish().cannot("write", &self.layout.path)?;
-        Ok(self.writer.bytes_written() as u64)
+        self.writer.inner_mut().finish()
     }
 }
 

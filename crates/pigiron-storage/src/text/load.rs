@@ -1,7 +1,6 @@
 //! PigStorage and TextLoader as loaders.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
 
 use pigiron_types::{Content, Field, Properties, Shape, Type};
 
@@ -12,7 +11,9 @@ use super::records::{CHUNK_BYTES, RecordReader, Terminator};
 use super::schema_file;
 use crate::codec::Codec;
 use crate::error::{AtPath, Result, invalid};
-use crate::loader::{Chunk, ChunkReader, Split};
+use crate::files::InputFile;
+use crate::files::paths::Input;
+use crate::loader::{Chunk, ChunkReader, LoadFormat, SchemaParser, Split, USUAL_COMPRESSION, WantedField};
 
 #[derive(Clone, Debug)]
 pub struct TextLoader {
@@ -35,17 +36,20 @@ impl TextLoader {
             custom.map_or(Terminator::Line, |text| Terminator::Custom(text.clone().into_bytes()));
         Ok(TextLoader { options: None, terminator })
     }
+}
 
-    pub fn shape(&self, folder: &str, location: &str) -> Result<Shape> {
+impl LoadFormat for TextLoader {
+    fn shape(&self, input: Input, _: SchemaParser) -> Result<Shape> {
         let unknown = Ok(Shape::Ragged(Content::Raw));
         let Some(options) = self.options.as_ref().filter(|options| options.schema_file != Some(false)) else {
             return unknown;
         };
-        let Some(saved) = schema_file::find(folder, location)? else {
+        let Some(saved) = schema_file::find(input)? else {
             if options.schema_file == Some(true) {
                 return invalid(format!(
-                    "-schema needs a {} file beside {location}, and there is none",
-                    schema_file::NAME
+                    "-schema needs a {} file beside {}, and there is none",
+                    schema_file::NAME,
+                    input.location
                 ));
             }
             return unknown;
@@ -58,21 +62,29 @@ impl TextLoader {
     }
 
     /// A custom terminator can overlap itself, so only reading from the start finds its records.
-    pub fn can_split(&self, path: &Path) -> Result<bool> {
-        Ok(Codec::of_input(path)?.is_none() && self.terminator == Terminator::Line)
+    fn can_split(&self, file: &InputFile) -> Result<bool> {
+        Ok(Codec::of_input(&file.path)?.is_none() && self.terminator == Terminator::Line)
     }
 
-    pub fn open(&self, split: &Split, source: &Shape) -> Result<Box<dyn ChunkReader>> {
+    fn expanded_size(&self, file: &InputFile) -> u64 {
+        file.size * if matches!(Codec::of_input(&file.path), Ok(None)) { 1 } else { USUAL_COMPRESSION }
+    }
+
+    fn open(&self, split: &Split, source: &Shape, _: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
         let path = split.path();
-        let records = RecordReader::open(split, Codec::of_input(path)?, self.terminator.clone())
-            .cannot("read", path)?;
+        let records = RecordReader::open(split, Codec::of_input(path)?, self.terminator.clone())?;
         let tag = self.options.as_ref().and_then(|options| options.tag).map(|tag| match tag {
-            Tag::FileName => path.file_name().unwrap_or_default().as_encoded_bytes().to_vec(),
-            Tag::Path => [b"file:", path.as_os_str().as_encoded_bytes()].concat(),
+            Tag::FileName => path.name().as_bytes().to_vec(),
+            Tag::Path => path.uri().into_bytes(),
         });
         let delimiter = self.options.as_ref().map(|options| options.delimiter);
         let chunk = TextChunk { tag, ..TextChunk::new(delimiter, source.clone()) };
-        Ok(Box::new(TextReader { path: path.clone(), records, terminator: self.terminator.clone(), chunk }))
+        Ok(Box::new(TextReader {
+            path: path.to_string(),
+            records,
+            terminator: self.terminator.clone(),
+            chunk,
+        }))
     }
 }
 
@@ -87,7 +99,7 @@ pub fn delimited_lines(output: impl Read + Send + 'static, delimiter: u8) -> Box
 }
 
 struct TextReader {
-    path: PathBuf,
+    path: String,
     records: RecordReader,
     terminator: Terminator,
     chunk: TextChunk,

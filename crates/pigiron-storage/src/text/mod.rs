@@ -14,9 +14,9 @@ mod masks;
 mod options;
 mod records;
 mod schema_file;
+mod split_lines;
 mod store;
 
 pub use load::{TextLoader, delimited_lines};
 pub use options::parse_delimiter;
-
 pub use store::TextStorer;

@@ -1,15 +1,16 @@
 //! Cuts a split into buffers of whole records, each small enough to stay in the CPU's cache.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read};
 
 use arrow::buffer::Buffer;
 
+use super::split_lines::SplitLines;
 use crate::codec::Codec;
+use crate::error::{AtPath, Result};
 use crate::loader::Split;
 
 /// The longest record, in bytes. Without it, a file with no line ends would be read into memory whole.
-const RECORD_LIMIT: usize = 256 << 20;
+pub const RECORD_LIMIT: usize = 256 << 20;
 
 /// Spare bytes after a buffer's text, so that kernels can load whole words and blocks at its end.
 pub const PADDING: usize = 64;
@@ -42,23 +43,12 @@ pub struct RecordReader {
 }
 
 impl RecordReader {
-    pub fn open(split: &Split, codec: Option<Codec>, terminator: Terminator) -> io::Result<RecordReader> {
-        let mut file = File::open(split.path())?;
+    pub fn open(split: &Split, codec: Option<Codec>, terminator: Terminator) -> Result<RecordReader> {
         let whole = split.range == (0..split.file.size);
         let input: Box<dyn Read + Send> = match codec {
-            Some(codec) if split.file.size > 0 => codec.decoder(file),
-            // Read to the real end: a pipe has no size.
-            _ if whole => Box::new(file),
-            _ => {
-                let start = line_start_from(&mut file, split.range.start)?;
-                let end = if start < split.range.end {
-                    line_start_from(&mut file, split.range.end)?
-                } else {
-                    start
-                };
-                file.seek(SeekFrom::Start(start))?;
-                Box::new(file.take(end - start))
-            }
+            Some(codec) if split.file.size > 0 => codec.decoder(split.file.reader()?),
+            _ if whole => split.file.reader()?,
+            _ => Box::new(SplitLines::new(&split.file.open()?, &split.range).cannot("read", split.path())?),
         };
         // A small file should not pay for a large buffer.
         let small = whole && codec.is_none() && split.file.size > 0;
@@ -173,23 +163,6 @@ fn drop_byte_order_mark(bytes: &mut [u8]) -> io::Result<usize> {
     }
 }
 
-/// The first position at or after `position` where a line starts, or the end of the file.
-fn line_start_from(file: &mut File, position: u64) -> io::Result<u64> {
-    let Some(mut at) = position.checked_sub(1) else { return Ok(0) };
-    file.seek(SeekFrom::Start(at))?;
-    let mut bytes = io::BufReader::with_capacity(4096, file).bytes();
-    while let Some(byte) = bytes.next().transpose()? {
-        at += 1;
-        match byte {
-            b'\n' => break,
-            b'\r' => return Ok(at + u64::from(bytes.next().transpose()? == Some(b'\n'))),
-            _ if at - position > RECORD_LIMIT as u64 => return Err(record_too_long()),
-            _ => {}
-        }
-    }
-    Ok(at)
-}
-
-fn record_too_long() -> io::Error {
+pub fn record_too_long() -> io::Error {
     io::Error::other(format!("it has a line longer than the limit of {} MiB", RECORD_LIMIT >> 20))
 }

@@ -1,14 +1,12 @@
 //! `.pig_schema` and `.pig_header`, the files that `PigStorage('\t', '-schema')` saves beside the rows.
 //! Other tools read them, so the JSON is Pig's to the letter.
 
-use std::fs;
-use std::path::Path;
-
 use pigiron_types::{Content, Field, Shape, Type};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{AtPath, Result};
-use crate::paths;
+use crate::files::Location;
+use crate::files::paths::Input;
 
 pub const NAME: &str = ".pig_schema";
 
@@ -50,40 +48,27 @@ struct SavedField {
     schema: Option<SavedSchema>,
 }
 
-/// The first schema saved in a folder that `location` matches, or beside a file that it matches.
-pub fn find(folder: &str, location: &str) -> Result<Option<Vec<Field>>> {
-    let mut searched = None;
-    for entry in paths::entries(location) {
-        // A location that cannot be read is reported when a job needs it.
-        for root in paths::matches(folder, entry).unwrap_or_default() {
-            let file = if root.is_dir() { root.join(NAME) } else { root.with_file_name(NAME) };
-            if searched.as_ref() != Some(&file) && file.is_file() {
-                return read(&file);
-            }
-            searched = Some(file);
-        }
-    }
-    Ok(None)
-}
-
-fn read(file: &Path) -> Result<Option<Vec<Field>>> {
-    let text = fs::read_to_string(file).cannot("read", file)?;
+/// The first schema saved in a folder that the input matches, or beside a file that it matches.
+pub fn find(input: Input) -> Result<Option<Vec<Field>>> {
+    let Some(file) = input.side_file(NAME)? else { return Ok(None) };
+    let (text, file) = (file.read(file.size)?, &file.path);
     let saved: SavedSchema =
-        serde_json::from_str(text.trim_start_matches('\u{FEFF}')).cannot("read", file)?;
+        serde_json::from_slice(text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text))
+            .cannot("read", file)?;
     let shape = shape_of(Some(&saved)).cannot("read", file)?;
     Ok(shape.fields().map(<[Field]>::to_vec))
 }
 
-pub fn write(folder: &Path, fields: &[Field], delimiter: u8) -> Result<()> {
+pub fn write(folder: &Location, fields: &[Field], delimiter: u8) -> Result<()> {
     let (schema_file, header_file) = (folder.join(NAME), folder.join(".pig_header"));
     let json = serde_json::to_vec(&saved_schema(fields)).cannot("write", &schema_file)?;
-    fs::write(&schema_file, json).cannot("write", &schema_file)?;
+    schema_file.write(&json)?;
     let name = |(at, field): (usize, &Field)| {
         field.name.as_deref().map_or(format!("${at}"), str::to_owned).into_bytes()
     };
     let mut header = fields.iter().enumerate().map(name).collect::<Vec<_>>().join(&delimiter);
     header.push(b'\n');
-    fs::write(&header_file, header).cannot("write", &header_file)
+    header_file.write(&header)
 }
 
 fn shape_of(saved: Option<&SavedSchema>) -> std::result::Result<Shape, String> {

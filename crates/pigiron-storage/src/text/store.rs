@@ -1,18 +1,16 @@
 //! PigStorage as a storer.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
 use arrow::array::ArrayRef;
-use pigiron_types::{Properties, Shape};
+use pigiron_types::Shape;
 use pigiron_values::{RowWriter, Settings};
 
 use super::options::Options;
 use super::schema_file;
 use crate::codec::Codec;
 use crate::error::{AtPath, Result};
-use crate::storer::{PartEncoder, PartFile, Piece, Storer};
+use crate::files::{FileWriter, Location};
+use crate::formats::Target;
+use crate::storer::{PartEncoder, PartFile, Piece, StoreFormat, foreign_piece};
 
 /// Plain text goes to the file while it is still in the cache.
 const PLAIN_PIECE: usize = 256 << 10;
@@ -28,35 +26,33 @@ pub struct TextStorer {
 }
 
 impl TextStorer {
-    pub fn new(
-        arguments: &[String],
-        shape: &Shape,
-        output: &Path,
-        properties: &Properties,
-    ) -> Result<TextStorer> {
-        let (options, codec) = (Options::parse(arguments)?, Codec::of_output(output, properties)?);
-        Ok(TextStorer { options, codec, shape: shape.clone() })
+    pub fn new(arguments: &[String], to: Target) -> Result<TextStorer> {
+        let (options, codec) = (Options::parse(arguments)?, Codec::of_output(to.output, to.properties)?);
+        Ok(TextStorer { options, codec, shape: to.shape.clone() })
     }
+}
 
-    pub fn overwrites(&self) -> bool {
+impl StoreFormat for TextStorer {
+    fn overwrites(&self) -> bool {
         self.options.overwrite
     }
 
-    pub fn delimiter(&self) -> u8 {
-        self.options.delimiter
+    fn needs_schema(&self) -> bool {
+        self.options.schema_file == Some(true)
     }
 
-    pub fn create(&self, folder: &Path, stem: &str) -> Result<Box<dyn PartFile>> {
-        let path = folder.join(format!("{stem}{}", self.codec.map_or("", Codec::extension)));
-        File::create_new(&path).cannot("create", &path)?;
-        Ok(Box::new(TextFile { storer: self.clone(), path, size: 0 }))
+    fn delimiter(&self) -> Option<u8> {
+        Some(self.options.delimiter)
     }
 
-    pub fn write_side_files(&self, folder: &Path) -> Result<()> {
+    fn create(&self, folder: &Location, stem: &str) -> Result<Box<dyn PartFile>> {
+        let file = folder.join(format!("{stem}{}", self.codec.map_or("", Codec::extension))).create()?;
+        Ok(Box::new(TextFile { storer: self.clone(), file }))
+    }
+
+    fn write_side_files(&self, folder: &Location) -> Result<()> {
         match self.shape.fields() {
-            Some(fields) if self.options.schema_file == Some(true) => {
-                schema_file::write(folder, fields, self.options.delimiter)
-            }
+            Some(fields) if self.needs_schema() => schema_file::write(folder, fields, self.options.delimiter),
             _ => Ok(()),
         }
     }
@@ -64,35 +60,33 @@ impl TextStorer {
 
 struct TextFile {
     storer: TextStorer,
-    path: PathBuf,
-
-    size: u64,
+    file: FileWriter,
 }
 
 impl PartFile for TextFile {
     fn encoder(&self, _: &Settings) -> Box<dyn PartEncoder> {
         let TextStorer { options, codec, shape } = &self.storer;
         let (writer, ragged) = (RowWriter::store(options.delimiter), shape.fields().is_none());
-        Box::new(TextEncoder { writer, ragged, codec: *codec, path: self.path.clone(), text: Vec::new() })
+        Box::new(TextEncoder {
+            writer,
+            ragged,
+            codec: *codec,
+            path: self.file.location().clone(),
+            text: Vec::new(),
+        })
     }
 
     fn append(&mut self, piece: Piece) -> Result<()> {
-        let Piece::Bytes(bytes) = piece else { return Storer::foreign_piece() };
-        self.size += bytes.len() as u64;
-        // Opened for each piece: a batch may have more outputs than a process may have open files.
-        File::options()
-            .append(true)
-            .open(&self.path)
-            .and_then(|mut file| file.write_all(&bytes))
-            .cannot("write", &self.path)
+        let Piece::Bytes(bytes) = piece else { return foreign_piece() };
+        self.file.append(&bytes)
     }
 
     fn close(&mut self) -> Result<u64> {
         // A file of no bytes is not a valid compressed stream.
-        if let (0, Some(codec)) = (self.size, self.storer.codec) {
-            self.append(Piece::Bytes(codec.compress(&[]).cannot("write", &self.path)?))?;
+        if let (0, Some(codec)) = (self.file.size(), self.storer.codec) {
+            self.file.append(&codec.compress(&[]).cannot("write", self.file.location())?)?;
         }
-        Ok(self.size)
+        self.file.finish()
     }
 }
 
@@ -100,7 +94,7 @@ struct TextEncoder {
     writer: RowWriter,
     ragged: bool,
     codec: Option<Codec>,
-    path: PathBuf,
+    path: Location,
     text: Vec<u8>,
 }
 

@@ -5,7 +5,7 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use pigiron_storage::{Codec, paths};
+use pigiron_storage::{Base, Codec, Location};
 use pigiron_types::nearest;
 
 use super::operations::{
@@ -101,13 +101,16 @@ impl Files<'_> {
     }
 
     fn matches(&self, pattern: &str) -> Result<Vec<Match>> {
-        let found = paths::matches(self.folder, pattern).map_err(|error| error.to_string())?;
+        let found = Base { folder: self.folder, properties: &Default::default() }
+            .matches(pattern)
+            .map_err(|error| error.to_string())?;
+        let found = found.iter().filter_map(|entry| Some(entry.path.as_local()?.to_owned()));
         let is_relative = !pattern.starts_with('/') && !pattern.starts_with("file:");
         let shown = |path: &Path| match path.strip_prefix(&**self.folder) {
             Ok(relative) if is_relative => relative.to_owned(),
             _ => path.to_owned(),
         };
-        Ok(found.into_iter().map(|path| Match { shown: shown(&path), path }).collect())
+        Ok(found.map(|path| Match { shown: shown(&path), path }).collect())
     }
 
     /// Each pattern must match something.
@@ -205,8 +208,11 @@ impl Files<'_> {
         if name == "-tail" {
             file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
         }
-        let codec =
-            if name == "-text" { Codec::of_input(path).map_err(std::io::Error::other)? } else { None };
+        let codec = if name == "-text" {
+            Codec::of_input(&Location::local(path)).map_err(std::io::Error::other)?
+        } else {
+            None
+        };
         let mut content: Box<dyn Read> = match codec {
             Some(codec) => codec.decoder(file),
             None => Box::new(file),

@@ -11,7 +11,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pigiron_storage::paths;
+use pigiron_storage::{Base, Location};
 use pigiron_syntax::ast::FileCommand;
 
 pub(crate) use operations::check_expendable;
@@ -91,7 +91,8 @@ impl Files<'_> {
     }
 
     fn resolve(&self, text: &str) -> Result<PathBuf> {
-        paths::resolve(self.folder, text).map_err(|error| error.to_string())
+        let base = Base { folder: self.folder, properties: &Default::default() };
+        base.resolve(text).map(|path| path.to_string().into()).map_err(|error| error.to_string())
     }
 
     fn existing(&self, text: &str) -> Result<PathBuf> {
@@ -119,7 +120,8 @@ fn contents(path: PathBuf) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path]);
     }
-    let is_checksum =
-        |path: &PathBuf| paths::is_hidden(path) && path.extension().is_some_and(|end| end == "crc");
+    let is_checksum = |path: &PathBuf| {
+        Location::local(path).is_hidden() && path.extension().is_some_and(|end| end == "crc")
+    };
     Ok(children(&path)?.into_iter().filter(|child| !is_checksum(child)).collect())
 }

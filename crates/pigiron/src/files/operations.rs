@@ -24,7 +24,8 @@ pub(super) fn exists(path: &Path) -> bool {
 }
 
 pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    pigiron_storage::paths::children(folder).map_err(|error| error.to_string())
+    let children = pigiron_storage::Location::local(folder).children().map_err(|error| error.to_string())?;
+    Ok(children.iter().filter_map(|child| Some(child.path.as_local()?.to_owned())).collect())
 }
 
 /// Where `source` goes: into `target` if that is a folder, else in its place.

@@ -2,12 +2,11 @@
 //! one which loads what another stores runs in a later wave. As in Pig, a glob makes none wait.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use pigiron_engine::Store;
 use pigiron_plan::{Op, Origin, Plan, Resolver, rewrite};
-use pigiron_storage::{Storer, paths};
+use pigiron_storage::{Base, Input, Location, Target, paths};
 use pigiron_syntax::ast::{self, Operator};
 use pigiron_syntax::{Diagnostic, Span};
 use pigiron_types::Properties;
@@ -35,17 +34,23 @@ impl Session<'_> {
             .storer(storer, location, rows)
             .map_err(|error| Diagnostic::from_binding(using_span, error))?;
         let path = match pigiron_udf::store_location(&storer) {
-            Some(elsewhere) => elsewhere.into(),
-            None => paths::resolve(&self.world.folder, location)
+            Some(elsewhere) => Location::local(elsewhere),
+            None => self
+                .world
+                .base()
+                .resolve(location)
                 .map_err(|error| Cause::Script.at(store.location_span, error))?,
         };
         // The properties are not final until the batch runs.
-        let format = storer.hosted.is_none().then(|| Storer::new(&storer, rows, &path, &Properties::new()));
+        let target = Target { shape: rows, output: &path, properties: &Properties::new() };
+        let format = storer.hosted.is_none().then(|| pigiron_storage::storer(&storer, target));
         let format = format.transpose().map_err(|error| Cause::Script.at(using_span, error))?;
-        if format.as_ref().is_some_and(Storer::overwrites) {
-            check_expendable(&path).map_err(|why| Cause::Script.at(store.location_span, why))?;
+        if format.as_ref().is_some_and(|format| format.overwrites())
+            && let Some(path) = path.as_local()
+        {
+            check_expendable(path).map_err(|why| Cause::Script.at(store.location_span, why))?;
         }
-        let saves_no_schema = matches!(format, Some(Storer::Text(_))) && storer.options.len() < 2;
+        let saves_no_schema = format.is_some_and(|format| !format.needs_schema());
         let relation = if saves_no_schema { self.planner.rows_as_text(&table) } else { table.id };
         self.pending.push(Store { relation, path, storer, origin: Origin { alias: table.alias, span } });
         Ok(())
@@ -70,8 +75,8 @@ impl Session<'_> {
             return relation.operator.inputs().into_iter().any(|input| self.needs_pending_output(input));
         };
         let loader = load.using.as_ref().map(|using| self.planner.function(&using.function));
-        let is_pending = |path: PathBuf| self.pending.iter().any(|store| path.starts_with(&store.path));
-        literal_paths(&self.world.folder, &load.location).any(is_pending)
+        let is_pending = |path: Location| self.pending.iter().any(|store| path.below(&store.path).is_some());
+        literal_paths(self.world.base().input(&load.location)).any(is_pending)
             && self.world.load(&load.location, loader.as_ref(), None).is_err()
     }
 
@@ -79,7 +84,7 @@ impl Session<'_> {
         if self.check_only {
             return Ok(());
         }
-        let waves = waves(self.planner.plan(), std::mem::take(&mut self.pending));
+        let waves = waves(self.planner.plan(), std::mem::take(&mut self.pending), &self.world.properties);
         // An existing output stops the whole batch before any of it runs.
         for store in waves.iter().skip(1).flatten() {
             pigiron_engine::check_output(self.planner.plan(), store, &self.world.properties)?;
@@ -111,24 +116,26 @@ impl Session<'_> {
     }
 }
 
-fn literal_paths(folder: &str, location: &str) -> impl Iterator<Item = PathBuf> {
+fn literal_paths(Input { base, location }: Input) -> impl Iterator<Item = Location> {
     let literal = paths::entries(location).into_iter().filter(|entry| !entry.contains(['*', '?', '[', '{']));
     // What is no path may be a table that a user's storer writes.
-    literal.map(move |entry| paths::resolve(folder, entry).unwrap_or_else(|_| entry.into()))
+    literal.map(move |entry| base.resolve(entry).unwrap_or_else(|_| Location::local(entry)))
 }
 
 /// The stores in groups, each after the groups whose output it loads.
-fn waves(plan: &Plan, stores: Vec<Store>) -> Vec<Vec<Store>> {
-    let writers: HashMap<&Path, usize> =
-        stores.iter().enumerate().map(|(at, store)| (&*store.path, at)).collect();
+fn waves(plan: &Plan, stores: Vec<Store>, properties: &Properties) -> Vec<Vec<Store>> {
+    let writers: HashMap<&Location, usize> =
+        stores.iter().enumerate().map(|(at, store)| (&store.path, at)).collect();
     let loaded_outputs = |plan: &Plan| -> HashSet<usize> {
         let loads = plan.iter().filter_map(|(_, relation)| match &relation.op {
-            Op::Load(load) => Some(literal_paths(&load.folder, &load.location)),
+            Op::Load(load) => {
+                Some(literal_paths(Base { folder: &load.folder, properties }.input(&load.location)))
+            }
             _ => None,
         });
         loads
             .flatten()
-            .filter_map(|path| path.ancestors().find_map(|folder| writers.get(folder).copied()))
+            .filter_map(|path| path.ancestors().find_map(|folder| writers.get(&folder).copied()))
             .collect()
     };
     let independent = stores.len() < 2 || loaded_outputs(plan).is_empty();

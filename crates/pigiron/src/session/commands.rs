@@ -4,7 +4,6 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use pigiron_plan::Planner;
-use pigiron_storage::paths;
 use pigiron_syntax::ast::{Command, Inspect, Invocation, Operator, Relation};
 use pigiron_syntax::limits::MAX_EXPANSION_DEPTH;
 use pigiron_syntax::{Macros, Span};
@@ -117,7 +116,7 @@ impl Session<'_> {
         let language = engine.map(Language::named).transpose().map_err(|why| failure(&why))?;
         let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
         let is_optional = language.is_none() && BUILT_IN_JARS.iter().any(|jar| name.contains(jar));
-        let found = match paths::matches(&self.world.folder, path) {
+        let found = match self.world.base().matches(path) {
             found if is_optional => found.unwrap_or_default(),
             _ if path.starts_with("ivy:") => {
                 return Err(failure(&"pigiron downloads nothing; fetch the jar and REGISTER its path"));
@@ -125,14 +124,14 @@ impl Session<'_> {
             Ok(found) if found.is_empty() => return Err(failure(&"there is no such file")),
             found => found.map_err(|why| failure(&why))?,
         };
-        for file in found {
+        for file in found.iter().filter_map(|entry| entry.path.as_local()) {
             match language {
                 Some(language) => self
                     .world
                     .hosts
-                    .register_script(&file, language, namespace)
+                    .register_script(file, language, namespace)
                     .map_err(|why| failure(&why))?,
-                None => self.world.hosts.register_jar(&file),
+                None => self.world.hosts.register_jar(file),
             }
         }
         Ok(())
@@ -195,9 +194,7 @@ impl Session<'_> {
                 vec![(table.id, table.alias.to_string())]
             }
             None => (self.pending.iter())
-                .map(|store| {
-                    (store.relation, format!("STORE INTO '{}' USING {}", store.path.display(), store.storer))
-                })
+                .map(|store| (store.relation, format!("STORE INTO '{}' USING {}", store.path, store.storer)))
                 .collect(),
         };
         Ok(pigiron_engine::explain(self.planner.plan(), &outputs, &self.world.properties)?)

@@ -96,8 +96,8 @@ impl Session<'_> {
         let Some(Stored { store, .. }) = self.summary.outputs.get(output) else {
             return Err(Cause::Script.general("the driver asks for an output that was never stored"));
         };
-        let name = store.storer.name.replace("ParquetStorer", "ParquetLoader");
-        let loader = FunctionRef { options: store.storer.options.clone(), ..FunctionRef::new(&name) };
+        let name = pigiron_storage::loader_of(&store.storer.name);
+        let loader = FunctionRef { options: store.storer.options.clone(), ..FunctionRef::new(name) };
         let location = pigiron_storage::paths::as_pattern(&store.path);
         let load = self
             .world
@@ -119,7 +119,7 @@ fn described((number, Stored { store, outcome, .. }): (usize, &Stored)) -> Messa
     Message::default()
         .with("number", number)
         .with("alias", &*store.origin.alias)
-        .with("location", &*store.path.to_string_lossy())
+        .with("location", &*store.path.to_string())
         .with("rows", written.rows as usize)
         .with("bytes", written.bytes as usize)
         .with("error", outcome.as_ref().err().map(ToString::to_string))

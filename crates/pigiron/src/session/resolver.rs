@@ -1,7 +1,7 @@
 //! What a name in a script stands for: users' own code if they have any of that name, or else what is built in.
 
 use pigiron_plan::{Load, Resolver};
-use pigiron_storage::{Loader, parse_delimiter};
+use pigiron_storage::parse_delimiter;
 use pigiron_syntax::parse_schema;
 use pigiron_types::{Argument, BindError, Binding, Field, FunctionRef, Shape};
 use pigiron_udf::{Binder, where_to_find};
@@ -80,8 +80,8 @@ impl Resolver for World {
             Some(hosted) => hosted,
             None => {
                 is_built_in.map_err(|error| self.unknown(&loader.name, refusal(error)))?;
-                let format = Loader::new(&loader, &self.properties).map_err(refusal)?;
-                (loader, format.shape(&self.folder, location, &parse_schema).map_err(refusal)?)
+                let format = pigiron_storage::loader(&loader, &self.properties).map_err(refusal)?;
+                (loader, format.shape(self.base().input(location), &parse_schema).map_err(refusal)?)
             }
         };
         Ok(Load::whole(location.to_owned(), self.folder.clone(), loader, source))

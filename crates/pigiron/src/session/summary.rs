@@ -33,7 +33,7 @@ pub(super) struct Stored {
 
 impl Stored {
     fn line(&self) -> String {
-        let (path, seconds) = (self.store.path.display(), self.time.as_secs_f64());
+        let (path, seconds) = (&self.store.path, self.time.as_secs_f64());
         let Ok(Written { rows, bytes, files }) = self.outcome else {
             return format!("failed to store {path}");
         };
@@ -81,9 +81,7 @@ impl Summary {
             let values = counted(rest.iter().map(|failures| failures.count).sum(), "value");
             log.warn(&format!("{values} in {} became null too", counted(rest.len() as u64, "more field")));
         }
-        self.advice
-            .iter()
-            .for_each(|advice| log.warn(&format!("{}: {}", advice.file.display(), advice.text)));
+        self.advice.iter().for_each(|advice| log.warn(&format!("{}: {}", advice.file, advice.text)));
     }
 }
 
@@ -91,7 +89,7 @@ fn conversion_line(failures: &ConversionFailures) -> String {
     let ConversionFailures { alias, field, ty, count, value, file, line } = failures;
     let (values, value) = (counted(*count, "value"), value.escape_debug());
     let (verb, first) = if *count == 1 { ("is", "it") } else { ("are", "the first") };
-    let file = file.as_ref().map_or(String::new(), |file| format!(", in {}", file.display()));
+    let file = file.as_ref().map_or(String::new(), |file| format!(", in {file}"));
     let line = line.map_or(String::new(), |line| format!(" line {line}"));
     format!(
         "{values} of `{field}` in `{alias}` {verb} not of type {ty} and became null; {first} is '{value}'{file}{line}"

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use pigiron_engine::{Cancel, Surroundings};
-use pigiron_storage::paths;
+use pigiron_storage::Base;
 use pigiron_syntax::limits::MAX_SCRIPT_BYTES;
 use pigiron_syntax::{File, Host, parse_function};
 use pigiron_types::{FunctionRef, Properties};
@@ -48,6 +48,10 @@ impl World {
         }
     }
 
+    pub fn base(&self) -> Base<'_> {
+        Base { folder: &self.folder, properties: &self.properties }
+    }
+
     pub fn set(&mut self, key: &str, value: &str) {
         self.restrictions.set(key, value);
         self.properties.insert(key.to_owned(), value.to_owned());
@@ -67,8 +71,12 @@ impl World {
 
 pub(crate) fn read_file(path: &Path) -> Result<File, String> {
     let name = path.display().to_string();
-    let local = if name.contains(":/") {
-        paths::resolve(".", &name).map_err(|e| e.to_string())?
+    let local: std::path::PathBuf = if name.contains(":/") {
+        Base { folder: ".", properties: &Properties::new() }
+            .resolve(&name)
+            .map_err(|e| e.to_string())?
+            .to_string()
+            .into()
     } else {
         path.into()
     };

@@ -18,8 +18,7 @@ use datafusion_physical_plan::{ExecutionPlan, PhysicalExpr};
 use futures::{FutureExt, StreamExt};
 use object_store::ObjectStore;
 use pigiron_plan::{Load, Origin};
-use pigiron_storage::paths::InputFile;
-use pigiron_storage::{Loader, Split};
+use pigiron_storage::{InputFile, Loader, Split};
 use pigiron_values::arrow_type;
 
 pub use self::hosted::HostedScan;
@@ -92,7 +91,7 @@ impl Scan {
         };
         // An object store's paths cannot spell every local name, so the split itself goes along.
         let file = |split: Split| {
-            let (name, range) = (split.path().to_string_lossy().into_owned(), split.range.clone());
+            let (name, range) = (split.path().to_string(), split.range.clone());
             PartitionedFile::new_with_range(name, split.file.size, range.start as i64, range.end as i64)
                 .with_extension(split)
         };

@@ -1,11 +1,10 @@
 //! Hadoop's globs: `*`, `?`, `[a-c]`, `[^a]`, `[!a]`, nested `{a,b/c}` and backslash escapes.
 
-use std::path::{Path, PathBuf};
-
 use regex::Regex;
 
+use super::location::{Entry, Location};
+use super::system::Status;
 use crate::error::{Result, StorageError, invalid};
-use crate::paths::children;
 
 /// Braces multiply, so a short pattern could otherwise stand for billions of paths.
 const ALTERNATIVE_LIMIT: usize = 1_000_000;
@@ -60,30 +59,33 @@ pub fn alternatives(pattern: &str) -> Result<Vec<String>> {
     Ok(done)
 }
 
-/// The existing paths that an absolute pattern without braces matches.
-pub fn expand(pattern: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = vec![PathBuf::new()];
-    for component in pattern.iter().map(|component| component.to_string_lossy()) {
+/// What an absolute pattern without braces matches. Only folders with a wildcard beneath them are listed.
+pub fn expand(pattern: &Location) -> Result<Vec<Entry>> {
+    let mut found = vec![(pattern.at("/".into()), None)];
+    for component in pattern.path.iter().skip(1).map(|component| component.to_string_lossy()) {
         if !has_wildcards(&component) {
             let name = remove_escapes(&component);
-            found.iter_mut().for_each(|path| path.push(&name));
+            found.iter_mut().for_each(|place| *place = (place.0.join(&name), None));
             continue;
         }
-        let matcher = name_matcher(&component)?;
-        let fits =
-            |path: &PathBuf| path.file_name().is_some_and(|name| matcher.is_match(&name.to_string_lossy()));
-        let mut next = Vec::new();
-        for folder in found.iter().filter(|path| path.is_dir()) {
-            next.extend(children(folder)?.into_iter().filter(fits));
+        let (matcher, mut next) = (name_matcher(&component)?, Vec::new());
+        for folder in existing(found)?.iter().filter(|entry| entry.status.is_folder) {
+            let children = folder.path.children()?.into_iter();
+            let fitting = children.filter(|child| matcher.is_match(&child.path.name()));
+            next.extend(fitting.map(|Entry { path, status }| (path, Some(status))));
         }
         found = next;
     }
-    // A path that we may not look at is kept, so that reading it reports the real cause.
-    let absent = |error: std::io::Error| {
-        matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)
+    existing(found)
+}
+
+/// A place that came from a listing has its status already.
+fn existing(places: Vec<(Location, Option<Status>)>) -> Result<Vec<Entry>> {
+    let entry = |(path, status): (Location, _)| match status {
+        Some(status) => Some(Ok(Entry { path, status })),
+        None => path.entry().transpose(),
     };
-    found.retain(|path| !path.symlink_metadata().is_err_and(absent));
-    Ok(found)
+    places.into_iter().filter_map(entry).collect()
 }
 
 fn name_matcher(pattern: &str) -> Result<Regex> {

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use super::location::Location;
 use crate::error::{AtPath, Result, StorageError, invalid};
 
 const PREFIX: &str = ".pigiron-staging-";
@@ -39,8 +40,9 @@ pub struct Staging {
 
 impl StagingArea {
     /// `outermost` is the output itself, or another of the batch that holds it and may be replaced.
-    pub fn begin(&mut self, output: &Path, outermost: &Path, overwrite: bool) -> Result<Staging> {
-        Staging::check(output, overwrite)?;
+    pub fn begin(&mut self, location: &Location, outermost: &Location, overwrite: bool) -> Result<Staging> {
+        Staging::check(location, overwrite)?;
+        let (output, outermost) = (&location.path, &outermost.path);
         // Missing parents are made at the commit, so that a failure leaves none.
         let Some(home) = outermost.ancestors().skip(1).find(|folder| folder.exists()) else {
             return invalid(format!("cannot store into {}", output.display()));
@@ -48,12 +50,12 @@ impl StagingArea {
         let scratch = match self.by_home.entry(home.to_owned()) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(place) => {
-                place.insert(Arc::new(Scratch::new(home).cannot("create", output)?)).clone()
+                place.insert(Arc::new(Scratch::new(home).cannot("create", &output.display())?)).clone()
             }
         };
         self.outputs += 1;
         let files = scratch.folder.path().join(format!("_{}", self.outputs));
-        fs::create_dir(&files).cannot("create", output)?;
+        fs::create_dir(&files).cannot("create", &output.display())?;
         Ok(Staging { _scratch: scratch, files, output: output.to_owned(), overwrite })
     }
 }
@@ -71,39 +73,39 @@ impl Scratch {
 
 impl Staging {
     /// Refuses an output that exists, unless it may be overwritten.
-    pub fn check(output: &Path, overwrite: bool) -> Result<()> {
-        if !overwrite && output.symlink_metadata().is_ok() {
+    pub fn check(output: &Location, overwrite: bool) -> Result<()> {
+        if !overwrite && output.entry()?.is_some() {
             return Err(StorageError::OutputExists(output.to_owned()));
         }
         Ok(())
     }
 
     /// Where the output's files are written.
-    pub fn folder(&self) -> &Path {
-        &self.files
+    pub fn folder(&self) -> Location {
+        Location::local(&self.files)
     }
 
     pub fn commit(self) -> Result<()> {
         let output = &self.output;
-        File::create(self.files.join("_SUCCESS")).cannot("write", output)?;
+        File::create(self.files.join("_SUCCESS")).cannot("write", &output.display())?;
         if let Some(parent) = output.parent() {
-            fs::create_dir_all(parent).cannot("create", parent)?;
+            fs::create_dir_all(parent).cannot("create", &parent.display())?;
         }
         let replaced = self.files.with_extension("replaced");
         let replacing = self.overwrite && output.symlink_metadata().is_ok();
         if replacing {
-            fs::rename(output, &replaced).cannot("replace", output)?;
+            fs::rename(output, &replaced).cannot("replace", &output.display())?;
         }
         // A folder with files in it is never renamed over, so of two racing runs only one succeeds.
         let Err(error) = fs::rename(&self.files, output) else { return Ok(()) };
         if replacing {
-            fs::rename(&replaced, output).cannot("restore", output)?;
+            fs::rename(&replaced, output).cannot("restore", &output.display())?;
         }
         match error.kind() {
             ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists => {
-                Err(StorageError::OutputExists(self.output))
+                Err(StorageError::OutputExists(Location::local(self.output)))
             }
-            _ => Err(error).cannot("create", output),
+            _ => Err(error).cannot("create", &output.display()),
         }
     }
 }
@@ -124,17 +126,21 @@ fn remove_abandoned(home: &Path) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::paths::children;
+
+    fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+        Ok(Location::local(folder).children()?.into_iter().map(|child| child.path.path).collect())
+    }
 
     fn begin(output: &Path) -> Staging {
-        StagingArea::default().begin(output, output, false).unwrap()
+        let output = Location::local(output);
+        StagingArea::default().begin(&output, &output, false).unwrap()
     }
 
     #[test]
     fn an_abandoned_output_leaves_nothing() {
         let root = tempfile::tempdir().unwrap();
         let staging = begin(&root.path().join("a/b/out"));
-        fs::write(staging.folder().join("part-m-00000"), "x").unwrap();
+        staging.folder().join("part-m-00000").write(b"x").unwrap();
         drop(staging);
         assert!(children(root.path()).unwrap().is_empty());
     }
@@ -144,8 +150,8 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let output = root.path().join("out");
         let (first, second) = (begin(&output), begin(&output));
-        fs::write(first.folder().join("first"), "").unwrap();
-        fs::write(second.folder().join("second"), "").unwrap();
+        first.folder().join("first").write(b"").unwrap();
+        second.folder().join("second").write(b"").unwrap();
         first.commit().unwrap();
         assert!(matches!(second.commit(), Err(StorageError::OutputExists(_))));
         assert_eq!(children(&output).unwrap(), [output.join("_SUCCESS"), output.join("first")]);
