@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pigiron_storage::SchemaParser;
 use pigiron_types::{Argument, Binding, Field, FunctionRef, Hosted, Properties, Shape, Type};
-use pigiron_values::{Result, Settings, Value, ValueError};
+use pigiron_values::{Result, Settings, Value, ValueError, literal};
 
 use crate::hosts::Hosts;
 use crate::instance::{ask, failure, runtime};
@@ -62,20 +62,26 @@ impl Binder<'_> {
                 .ty
                 .clone()
         };
+        let mut parameters: Vec<Type> = arguments.iter().enumerate().map(parameter).collect();
+        // The constants after an Accumulator's bag become part of the function, which then takes just the bag.
+        let constants = constants_after_bag(arguments, &parameters).filter(|_| reply.is("accumulates"));
+        parameters.truncate(if constants.is_some() { 1 } else { arguments.len() });
+        let recipe =
+            reply.part("recipe").with("result", fields::of_field(&result)).with("constants", constants);
         let hosted = Hosted {
-            recipe: Value::from(reply.part("recipe").with("result", fields::of_field(&result))).encoded(),
+            recipe: Value::from(recipe).encoded(),
             keeps_state: match self.properties.get("pigiron.udf.parallel") {
                 Some(choice) => !choice.trim().eq_ignore_ascii_case("true"),
                 None => reply.is("keeps_state"),
             },
-            is_algebraic: reply.is("is_algebraic"),
+            is_algebraic: reply.is("is_algebraic") && arguments.len() == 1,
             accumulates: reply.is("accumulates"),
         };
-        let takes_one_bag = matches!(arguments, [only] if matches!(only.field.ty, Type::Bag(..)));
+        let takes_one_bag = parameters.len() == 1 && matches!(arguments[0].field.ty, Type::Bag(..));
         Ok(Some(Binding {
             aggregate: takes_one_bag && (hosted.is_algebraic || hosted.accumulates),
             function: FunctionRef { hosted: Some(Arc::new(hosted)), ..function.clone() },
-            parameters: arguments.iter().enumerate().map(parameter).collect(),
+            parameters,
             result,
             // Nothing tells which of users' functions print, count or roll dice.
             volatile: true,
@@ -153,16 +159,24 @@ impl Binder<'_> {
         let worker = self.hosts.worker(runtime(&request.part("recipe")), 0, self.properties);
         let worker = worker.map_err(|why| ValueError::new(format!("{name} cannot run: {why}")))?;
         let reply =
-            ask(&worker, &self.hosts.introduced(request, &Settings::new(self.properties)?), name, &|_| None)?;
+            ask(&worker, self.hosts.introduced(request, &Settings::new(self.properties)?), name, &|_| None)?;
         if let context @ Value::Map(_) = reply.get("context") {
             *self.hosts.context.lock() = context.clone();
         }
         let files: Vec<String> = reply.list("files").iter().map(Value::to_string).collect();
         let links =
             task_folder::links(files.iter().map(String::as_str).filter(|file| !file.ends_with(".jar")));
-        self.hosts.registry.lock().links.extend(links.map_err(|why| failure(name, why))?);
+        let known = &mut self.hosts.registry.lock().links;
+        links.and_then(|links| task_folder::merge(known, links)).map_err(|why| failure(name, why))?;
         Ok(Some(reply).filter(|reply| !reply.is("is_absent")))
     }
+}
+
+fn constants_after_bag(arguments: &[Argument], parameters: &[Type]) -> Option<Value> {
+    let (_, rest) = arguments.split_first().filter(|(first, _)| matches!(first.field.ty, Type::Bag(..)))?;
+    let constant =
+        |(argument, ty): (&Argument, _)| Some(Value::at(&literal(argument.constant.as_ref()?, ty), 0));
+    rest.iter().zip(&parameters[1..]).map(constant).collect()
 }
 
 fn hosted(function: &FunctionRef, reply: &Message) -> FunctionRef {

@@ -5,11 +5,11 @@ use std::path::Path;
 use pigiron_types::Properties;
 use pigiron_values::{Result, Settings, Value, ValueError};
 
+use crate::connection::Connection;
 use crate::hosts::Hosts;
 use crate::launch::Runtime;
 use crate::message::Message;
 use crate::registry::Language;
-use crate::worker::Worker;
 
 /// Runs the program to its end. `arguments` is its `sys.argv`, and `parameters` become its variables.
 pub fn drive(
@@ -26,7 +26,7 @@ pub fn drive(
     let launch = hosts
         .launch(Runtime::Java, properties)
         .map_err(|why| ValueError::new(format!("{name} cannot run: {why}")))?;
-    let mut worker = Worker::start(&launch, &hosts.cancel)?;
+    let worker = Connection::start(&launch, &hosts.cancel)?;
     let start =
         Message::request("drive").with("script", &*path.to_string_lossy()).with("parameters", parameters);
     let start = start.with("arguments", arguments.iter().map(String::as_str).collect::<Value>());

@@ -10,12 +10,13 @@ use pigiron_types::Properties;
 use pigiron_values::datetime::Zone;
 use pigiron_values::{Result, Settings, Value, ValueError};
 
+use crate::connection::Connection;
 use crate::launch::{Launch, Runtime};
 use crate::message::Message;
 use crate::registry::{Language, Registry, Script};
 use crate::worker::Worker;
 
-type Started = (Launch, Arc<Mutex<Worker>>);
+type Started = (Launch, Arc<Worker>);
 
 #[derive(Default)]
 pub struct Hosts {
@@ -95,15 +96,19 @@ impl Hosts {
         runtime: Runtime,
         thread: usize,
         properties: &Properties,
-    ) -> Result<Arc<Mutex<Worker>>> {
+    ) -> Result<Arc<Worker>> {
         let launch = self.launch(runtime, properties)?;
-        let known = self.workers.lock().get(&(runtime, thread)).cloned();
-        if let Some((_, worker)) = known.filter(|(known, worker)| *known == launch && worker.lock().resume())
-        {
-            return Ok(worker);
+        let workers = &mut *self.workers.lock();
+        let is_fit = |(known, worker): &&Started| *known == launch && worker.connection.resume();
+        if let Some((_, worker)) = workers.get(&(runtime, thread)).filter(is_fit) {
+            return Ok(worker.clone());
         }
-        let worker = Arc::new(Mutex::new(Worker::start(&launch, &self.cancel)?));
-        let _replaced = self.workers.lock().insert((runtime, thread), (launch, worker.clone()));
+        let connection = match workers.values().filter(|_| launch.is_shared).find(is_fit) {
+            Some((_, other)) => other.connection.clone(),
+            None => Arc::new(Connection::start(&launch, &self.cancel)?),
+        };
+        let worker = Arc::new(Worker::new(connection, launch.is_shared.then_some(thread)));
+        workers.insert((runtime, thread), (launch, worker.clone()));
         Ok(worker)
     }
 

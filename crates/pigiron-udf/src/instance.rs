@@ -34,12 +34,12 @@ pub(crate) fn runtime(recipe: &Message) -> Runtime {
 
 /// Asks a worker. Its error names `subject`, and the row that `input` shows, if one was at fault.
 pub(crate) fn ask(
-    worker: &Mutex<Worker>,
-    request: &Message,
+    worker: &Worker,
+    request: Message,
     subject: &str,
     input: &dyn Fn(usize) -> Option<String>,
 ) -> Result<Message> {
-    let reply = worker.lock().exchange(request).map_err(|why| failure(subject, why))?;
+    let reply = worker.exchange(request).map_err(|why| failure(subject, why))?;
     let Some(error) = reply.text("error") else { return Ok(reply) };
     let input =
         reply.count("row").and_then(input).map_or(String::new(), |row| format!(" on {}", shortened(&row)));
@@ -57,7 +57,7 @@ pub(crate) struct Instance {
     pub name: String,
     opening: Message,
     number: usize,
-    worker: Option<Arc<Mutex<Worker>>>,
+    worker: Option<Arc<Worker>>,
 }
 
 impl Instance {
@@ -70,26 +70,26 @@ impl Instance {
         Instance { site: site.clone(), name: function.name.clone(), opening, number, worker: None }
     }
 
-    pub fn open(&mut self) -> Result<Arc<Mutex<Worker>>> {
+    pub fn open(&mut self) -> Result<Arc<Worker>> {
         if let Some(worker) = &self.worker {
             return Ok(worker.clone());
         }
         let Site { hosts, settings, thread, .. } = &self.site;
         let worker = hosts.worker(runtime(&self.opening.part("recipe")), thread(), &settings.properties);
         let worker = worker.map_err(|why| failure(&self.name, why))?;
-        ask(&worker, &hosts.introduced(self.opening.clone(), settings), &self.name, &|_| None)?;
+        ask(&worker, hosts.introduced(self.opening.clone(), settings), &self.name, &|_| None)?;
         Ok(self.worker.insert(worker).clone())
     }
 
     pub fn ask(&mut self, request: Message, input: &dyn Fn(usize) -> Option<String>) -> Result<Message> {
-        ask(&*self.open()?, &request.with("instance", self.number), &self.name, input)
+        ask(&*self.open()?, request.with("instance", self.number), &self.name, input)
     }
 
     /// `completed` is false for a task that was given up.
     pub fn close(&mut self, completed: bool) -> Result<()> {
         let Some(worker) = self.worker.take() else { return Ok(()) };
         let request = Message::request("close").with("instance", self.number).with("completed", completed);
-        ask(&worker, &request, &self.name, &|_| None).map(|reply| self.site.hosts.note(&reply))
+        ask(&worker, request, &self.name, &|_| None).map(|reply| self.site.hosts.note(&reply))
     }
 }
 

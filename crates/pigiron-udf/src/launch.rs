@@ -14,11 +14,10 @@ use crate::process;
 use crate::registry::{Language, Registry, Script};
 use crate::task_folder::Links;
 
-const JAVA_OPTIONS: [&str; 13] = [
-    // A worker has one thread, and shares the machine with the others.
+const JAVA_OPTIONS: [&str; 12] = [
+    // Little outlives a row, so collections are too short to share out.
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
-    "-Xmn32m",
     "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",
     "-Djava.util.logging.SimpleFormatter.format=%4$s %3$s: %5$s%6$s%n",
@@ -31,6 +30,9 @@ const JAVA_OPTIONS: [&str; 13] = [
     "--sun-misc-unsafe-memory-access=allow",
     "--enable-native-access=ALL-UNNAMED",
 ];
+
+/// Small enough for new objects to stay in the CPU's cache.
+const YOUNG_MEGABYTES_PER_THREAD: usize = 32;
 
 const PYTHON_START: &str =
     "import sys; sys.path[0] = sys.argv.pop(); from pigiron_worker.worker import main; main()";
@@ -47,6 +49,8 @@ pub struct Launch {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub links: Links,
+    /// Whether one process serves all threads.
+    pub is_shared: bool,
 }
 
 impl Launch {
@@ -67,7 +71,7 @@ fn python(properties: &Properties) -> Result<Launch> {
         ))
     })?;
     let arguments = vec!["-c".into(), PYTHON_START.into(), python_sources()?.into()];
-    Ok(Launch { runtime: Runtime::Python, program, arguments, links: Links::new() })
+    Ok(Launch { runtime: Runtime::Python, program, arguments, links: Links::new(), is_shared: false })
 }
 
 fn python_sources() -> Result<PathBuf> {
@@ -86,6 +90,14 @@ fn java(registry: &Registry, properties: &Properties) -> Result<Launch> {
     let host = compiled("Java", &["java/api", "java/host"], &program, &libraries)?;
 
     let mut arguments: Vec<OsString> = JAVA_OPTIONS.map(Into::into).into();
+    // Compiling Jython to machine code takes seconds, which one JVM spends once. Each thread has an interpreter of
+    // its own, but the static fields of users' classes cannot be kept apart.
+    let is_shared = registry.uses(Language::Jython)
+        && !registry.uses(Language::JavaScript)
+        && supplied.is_empty()
+        && registry.jars.is_empty();
+    let threads = if is_shared { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 };
+    arguments.push(format!("-Xmn{}m", YOUNG_MEGABYTES_PER_THREAD * threads).into());
     let mut languages = Vec::new();
     for (language, library, sources) in
         [(Language::Jython, JYTHON, "java/jython"), (Language::JavaScript, RHINO, "java/rhino")]
@@ -111,7 +123,7 @@ fn java(registry: &Registry, properties: &Properties) -> Result<Launch> {
     let own = own.ok_or_else(|| ValueError::new("pigiron.java.options has a quote that is never closed"))?;
     arguments.extend(own.into_iter().map(Into::into));
     arguments.extend(["-cp".into(), joined(&class_path)?, "pigiron.host.Main".into()]);
-    Ok(Launch { runtime: Runtime::Java, program, arguments, links: registry.links.clone() })
+    Ok(Launch { runtime: Runtime::Java, program, arguments, links: registry.links.clone(), is_shared })
 }
 
 fn jython_options(jar: &Path) -> Result<Vec<OsString>> {

@@ -13,6 +13,7 @@ mod bind;
 mod cache;
 mod class_path;
 mod conform;
+mod connection;
 mod driver;
 mod fields;
 mod function;

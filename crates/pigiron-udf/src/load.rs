@@ -31,7 +31,7 @@ impl Splits {
             .with("fields", fields.iter().copied().collect::<Value>());
         let request = wanted.clone().with("do", "splits").with("recipe", recipe(loader));
         let worker = site.hosts.worker(Runtime::Java, 0, &site.settings.properties)?;
-        let reply = ask(&worker, &site.hosts.introduced(request, &site.settings), &loader.name, &|_| None)?;
+        let reply = ask(&worker, site.hosts.introduced(request, &site.settings), &loader.name, &|_| None)?;
         let count = reply.columns.first().map_or(0, |sizes| sizes.len());
         let (sizes, splits) = (reply.column(0, count)?, reply.column(1, count)?);
         let size =

@@ -29,10 +29,24 @@ pub fn links<'a>(entries: impl IntoIterator<Item = &'a str>) -> Result<Links> {
         let target = path.canonicalize().map_err(|why| unusable(&why))?;
         let name = Path::new(name).file_name().ok_or_else(|| unusable(&"it has no name"))?;
         if here.join(name).canonicalize().ok().as_ref() != Some(&target) {
-            links.insert(name.to_string_lossy().into(), target);
+            merge(&mut links, [(name.to_string_lossy().into(), target)].into())?;
         }
     }
     Ok(links)
+}
+
+/// One name cannot stand for two files.
+pub fn merge(links: &mut Links, more: Links) -> Result<()> {
+    for (name, target) in more {
+        let known = links.entry(name.clone()).or_insert_with(|| target.clone());
+        if *known != target {
+            let (known, target) = (known.display(), target.display());
+            return Err(ValueError::new(format!(
+                "{known} and {target} are both wanted under the name {name}"
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub struct TaskFolder {

@@ -11,6 +11,7 @@ from .values import BOOLEAN, DOUBLE, LONG, NUMBER_FORMATS, TEXT, decode, encode
 
 _HEADER = struct.Struct("<II")
 _NULL = -1
+_NULL_BYTES = struct.pack("<i", _NULL)
 _TEXT_TAG = chr(TEXT)
 _TAGS = {bool: BOOLEAN, int: LONG, float: DOUBLE}
 
@@ -20,7 +21,8 @@ def read_column(frame: bytes, start: int, is_typed: bool) -> tuple[list[Any], in
     rows, length = _HEADER.unpack_from(frame, start)
     first = start + _HEADER.size + 4 * rows
     sizes, data = array("i", frame[start + _HEADER.size : first]), frame[first : first + length]
-    values = _simple(data, rows - sizes.count(_NULL)) if is_typed and data else None
+    nulls = sizes.count(_NULL) if frame.find(_NULL_BYTES, start, first) >= 0 else 0
+    values = _simple(data, rows - nulls) if is_typed and data else None
     if values is None:
         ends = list(accumulate(size + 1 for size in sizes))
         values = [decode(data[at:end]) for at, end in zip(chain([0], ends), ends)]
@@ -34,12 +36,13 @@ def _simple(data: bytes, count: int) -> list[Any] | None:
     """The values that are not null. Texts are told apart by their tags, unless one holds that byte."""
     if data[0] in NUMBER_FORMATS:
         return list(chain.from_iterable(struct.iter_unpack("<x" + NUMBER_FORMATS[data[0]], data)))
-    if data[0] == TEXT and data.count(TEXT) == count:
-        return data[1:].decode().split(_TEXT_TAG)
-    return None
+    texts = data[1:].decode().split(_TEXT_TAG) if data[0] == TEXT else []
+    return texts if len(texts) == count else None
 
 
 def write_column(values: list[Any]) -> bytes:
+    if values and type(values[0]) is str and (texts := _plain(values, str)):
+        return _column(*texts)
     kinds = set(map(type, values))
     present = [value for value in values if value is not None] if type(None) in kinds else values
     kinds.discard(type(None))
@@ -66,10 +69,10 @@ def _plain(values: list[Any], kind: type) -> tuple[array[int], bytes] | None:
         if kind is str:
             text = _TEXT_TAG + _TEXT_TAG.join(values)
             encoded = values if text.isascii() else map(str.encode, values)
-            return array("i", map(len, encoded)), text.encode()
+            return array("i", struct.pack(f"{len(values)}i", *map(len, encoded))), text.encode()
         tag = _TAGS[kind]
         number = struct.Struct("<B" + NUMBER_FORMATS[tag])
         data = b"".join(map(number.pack, repeat(tag), values))
         return array("i", [number.size - 1]) * len(values), data
-    except (KeyError, UnicodeEncodeError, struct.error):
+    except (KeyError, TypeError, UnicodeEncodeError, struct.error):
         return None

@@ -45,9 +45,11 @@ fn every_way_to_run_agrees_with_sum() {
         (0..JOBS.len()).map(|number| sandbox.sorted_rows(&format!("{output}/{number}"))).collect::<Vec<_>>()
     };
     let expected = run("sum", "(IsEmpty($1) ? 1L : SUM($1) + 1)", "-Dpigiron.rewrites=false");
-    for function in ["fold", "accumulate"] {
+    for (function, call) in
+        [("fold", "fold($1)"), ("accumulate", "accumulate($1)"), ("scaled", "sample.ScaledTotal($1, 1)")]
+    {
         for option in ["-Dpigiron.rewrites=true", "-Dpigiron.rewrites=false", "-Dpigiron.memory.limit=1m"] {
-            let actual = run(&format!("{function}{option}"), &format!("{function}($1)"), option);
+            let actual = run(&format!("{function}{option}"), call, option);
             for (job, (actual, expected)) in JOBS.iter().zip(actual.iter().zip(&expected)) {
                 assert!(!expected.is_empty() && actual == expected, "{function} with {option}: {job}");
             }
@@ -58,7 +60,8 @@ fn every_way_to_run_agrees_with_sum() {
 fn one_group_may_be_larger_than_memory() {
     const ROWS: usize = 300_000;
     let script = format!(
-        "{TOTAL} g = GROUP (LOAD 'a.txt' AS (n:long)) ALL; DUMP (FOREACH g GENERATE fold($1), accumulate($1));"
+        "{TOTAL} g = GROUP (LOAD 'a.txt' AS (n:long)) ALL; DUMP (FOREACH g GENERATE fold($1), accumulate($1),
+        sample.ScaledTotal($1, 2));"
     );
     let sandbox = sandbox();
     sandbox.file("a.txt", super::numbers(ROWS)).file("script.pig", script);
@@ -66,6 +69,6 @@ fn one_group_may_be_larger_than_memory() {
     let total = ROWS * (ROWS + 1) / 2 + 1;
     assert_eq!(
         sandbox.run(&[&limits[..], &["script.pig"]].concat()).success(),
-        format!("({total},{total})\n")
+        format!("({total},{total},{})\n", 2 * total - 1)
     );
 }

@@ -9,6 +9,7 @@ tests![
     every_place_where_javascript_keeps_state_counts,
     each_use_in_python_starts_afresh,
     imports_and_constants_are_no_state,
+    threads_that_share_a_jvm_share_no_variables,
 ];
 
 /// `call` must give each row's number.
@@ -67,6 +68,33 @@ fn each_use_in_python_starts_afresh() {
     let script = "SET pigiron.threads 1; REGISTER 'udfs.py' USING python AS udfs;
         b = FOREACH (LOAD 'a.txt') GENERATE udfs.f(); DUMP b; DUMP b;";
     assert_eq!(sandbox.script(script).success(), "(1)\n(2)\n".repeat(2));
+}
+
+/// Each call leaves its argument in the file's variable and in a module's, and gives what it then finds there.
+fn threads_that_share_a_jvm_share_no_variables() {
+    const ROWS: usize = 60_000;
+    let source = "import string
+from java.lang import Thread
+from java.lang.management import ManagementFactory
+@outputSchema('t:(is_kept:boolean, process:chararray, thread:chararray)')
+def f(n):
+    global last
+    last = string.last = n
+    getattr(Thread, 'yield')()
+    process = ManagementFactory.getRuntimeMXBean().getName() if n % 100 == 0 else None
+    return last == string.last == n, process, Thread.currentThread().getName()";
+    let script = format!(
+        "{SMALL_TASKS} SET pigiron.udf.parallel true; REGISTER 'udfs.py' USING jython AS udfs;
+        b = FOREACH (LOAD 'a.txt' AS (n:int)) GENERATE FLATTEN(udfs.f(n));
+        c = FOREACH (GROUP b ALL) {{
+            kept = FILTER b BY is_kept; processes = DISTINCT b.process; threads = DISTINCT b.thread;
+            GENERATE COUNT(kept), COUNT(processes), (COUNT(threads) > 1 ? 'several' : 'one');
+        }}
+        DUMP c;"
+    );
+    let sandbox = Sandbox::new();
+    sandbox.file("udfs.py", source).file("a.txt", numbers(ROWS));
+    assert_eq!(sandbox.script(&script).success(), format!("({ROWS},1,several)\n"));
 }
 
 /// A function that is taken for one with state loses its threads, and no result shows that.

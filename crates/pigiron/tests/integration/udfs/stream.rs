@@ -4,6 +4,7 @@ use super::{SMALL_TASKS, numbers};
 use crate::sandbox::{Run, Sandbox};
 
 tests![
+    one_link_name_for_two_files_is_refused,
     programs_may_read_and_write_as_much_as_they_like,
     a_program_that_fails_leaves_no_output,
     limit_ends_a_program_that_would_not,
@@ -63,4 +64,10 @@ fn rows_can_go_through_files() {
     run(sandbox.file("from", "the user's own\n"), script).success();
     assert!(sandbox.parts("out").concat() == numbers(ROWS) && !sandbox.path("to").exists());
     assert_eq!(std::fs::read_to_string(sandbox.path("from")).unwrap(), "the user's own\n");
+}
+
+fn one_link_name_for_two_files_is_refused() {
+    let script = "DEFINE look `cat table` CACHE('a.txt#table', 'b.txt#table'); DUMP (STREAM (LOAD 'a.txt') THROUGH look);";
+    let run = Sandbox::new().file("a.txt", "1").file("b.txt", "2").script(script);
+    run.assert_fails(6, "are both wanted under the name table");
 }

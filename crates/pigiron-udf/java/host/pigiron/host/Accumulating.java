@@ -11,12 +11,14 @@ import org.apache.pig.data.Tuple;
 final class Accumulating extends Instance {
     private final EvalFunc<?> function;
     private final Accumulator<?> accumulator;
+    private final List<Object> constants;
 
     Accumulating(Message request) throws Exception {
         super(request);
         environment.startTask(true, request.number("task"));
         function = Functions.make(request.part("recipe"));
         accumulator = (Accumulator<?>) function;
+        constants = request.part("recipe").list("constants");
     }
 
     /** The columns are the rows at which groups end, and the tuples. The reply has those groups' results. */
@@ -44,7 +46,7 @@ final class Accumulating extends Instance {
         boolean hasEnough = accumulator instanceof TerminatingAccumulator
                 && ((TerminatingAccumulator<?>) accumulator).isFinished();
         if (!piece.isEmpty() && !hasEnough) {
-            accumulator.accumulate(Values.bagArgument(piece));
+            accumulator.accumulate(Values.followed(Values.bagArgument(piece), constants));
         }
     }
 

@@ -1,6 +1,8 @@
 package pigiron.host;
 
+import java.util.List;
 import org.apache.pig.EvalFunc;
+import org.apache.pig.data.Tuple;
 
 /** Calls a function on each row. */
 final class Calling extends Instance {
@@ -8,11 +10,13 @@ final class Calling extends Instance {
     private static final int ENOUGH_BYTES = 16 << 20;
 
     private final EvalFunc<?> function;
+    private final List<Object> constants;
 
     Calling(Message request) throws Exception {
         super(request);
         environment.startTask(false, request.number("task"));
         function = Functions.make(request.part("recipe"));
+        constants = request.part("recipe").list("constants");
     }
 
     @Override
@@ -21,7 +25,8 @@ final class Calling extends Instance {
         boolean[] spread = request.spread();
         int rows = request.number("rows");
         for (row = 0; row < rows && results.bytes() < ENOUGH_BYTES; row++) {
-            results.add(function.exec(request.nextRow(spread)));
+            Tuple arguments = request.nextRow(spread);
+            results.add(function.exec(Values.followed(arguments, constants)));
         }
         return new Message().with("rows", row).with(results);
     }

@@ -24,9 +24,8 @@ public final class Channel {
             new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
     private final OutputStream out =
             new BufferedOutputStream(new FileOutputStream(FileDescriptor.in), BUFFER_BYTES);
-    private byte[] frame = new byte[0];
 
-    /** Null once pigiron has no more to ask. The message's columns last until the next one comes. */
+    /** Null once pigiron has no more to ask. */
     @SuppressWarnings("unchecked")
     Message receive() throws IOException {
         int length;
@@ -35,11 +34,9 @@ public final class Channel {
         } catch (EOFException ended) {
             return null;
         }
-        if (frame.length < length) {
-            frame = new byte[length + Math.min(length / 4, BUFFER_BYTES)];
-        }
-        in.readFully(frame, 0, length);
-        ByteBuffer bytes = ByteBuffer.wrap(frame, 0, length).order(ByteOrder.LITTLE_ENDIAN);
+        byte[] frame = new byte[length];
+        in.readFully(frame);
+        ByteBuffer bytes = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
         Message message = new Message((Map<String, Object>) new ColumnReader(bytes).next());
         while (bytes.hasRemaining()) {
             message.input.add(new ColumnReader(bytes));
@@ -47,7 +44,7 @@ public final class Channel {
         return message;
     }
 
-    void send(Message message) throws IOException {
+    synchronized void send(Message message) throws IOException {
         ColumnWriter header = new ColumnWriter();
         header.add(message.values);
         long length = header.bytes();

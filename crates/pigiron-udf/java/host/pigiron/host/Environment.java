@@ -21,12 +21,7 @@ final class Environment {
     private final UDFContext context;
 
     Environment(Message request) throws IOException {
-        if (defaults == null) {
-            defaults = new Configuration();
-            // Hadoop reads its XML files at the first lookup, and copies start from what it has read.
-            defaults.get("fs.defaultFS");
-            emptyContext = serialized(UDFContext.getUDFContext());
-        }
+        readDefaults();
         conf = new Configuration(defaults);
         emptyContext.forEach(conf::set);
         request.<String>map("properties").forEach(conf::set);
@@ -39,6 +34,15 @@ final class Environment {
         properties.putAll(request.map("properties"));
         context.setClientSystemProps(properties);
         enter();
+    }
+
+    private static synchronized void readDefaults() throws IOException {
+        if (defaults == null) {
+            defaults = new Configuration();
+            // Hadoop reads its XML files at the first lookup, and copies start from what it has read.
+            defaults.get("fs.defaultFS");
+            emptyContext = serialized(UDFContext.getUDFContext());
+        }
     }
 
     void enter() {

@@ -8,17 +8,21 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.joda.time.DateTimeZone;
 import pigiron.api.Counters;
 
 /**
  * A worker: it answers one request at a time, on one thread. Code written for Hadoop may assume that it has
- * its process to itself, so pigiron starts a worker for each thread of its own.
+ * its process to itself, so pigiron starts one for each thread of its own. Where a process can be shared, each
+ * request names a lane, and each lane is a worker with its own thread.
  */
 public final class Main {
     public static final Channel CHANNEL = new Channel();
 
     private final Map<Integer, Instance> instances = new HashMap<>();
+    private final Executor thread = Executors.newSingleThreadExecutor();
 
     private Main() {}
 
@@ -26,12 +30,28 @@ public final class Main {
         System.setIn(new ByteArrayInputStream(new byte[0]));
         FileOutputStream out = new FileOutputStream(FileDescriptor.out);
         System.setOut(new PrintStream(new BufferedOutputStream(out), true, "UTF-8"));
-        Main worker = new Main();
+        Map<Object, Main> lanes = new HashMap<>();
         for (Message request = CHANNEL.receive(); request != null; request = CHANNEL.receive()) {
-            CHANNEL.send(worker.answer(request));
+            lanes.computeIfAbsent(request.get("lane"), lane -> new Main()).take(request);
         }
         // A function may have left threads running.
         System.exit(0);
+    }
+
+    private void take(Message request) throws IOException {
+        Object lane = request.get("lane");
+        if (lane == null) {
+            CHANNEL.send(answer(request));
+            return;
+        }
+        thread.execute(() -> {
+            try {
+                CHANNEL.send(answer(request).with("lane", lane));
+            } catch (Throwable unanswerable) {
+                unanswerable.printStackTrace();
+                Runtime.getRuntime().halt(1);
+            }
+        });
     }
 
     private Message answer(Message request) {

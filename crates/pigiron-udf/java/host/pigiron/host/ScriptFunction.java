@@ -9,7 +9,7 @@ import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
 
 /** A function of a script file. Each language is compiled apart, when a script first needs it. */
 public abstract class ScriptFunction extends EvalFunc<Object> {
-    private static final Map<String, Script> LOADED = new HashMap<>();
+    private static final ThreadLocal<Map<String, Script>> LOADED = ThreadLocal.withInitial(HashMap::new);
 
     protected FieldSchema result;
 
@@ -24,13 +24,13 @@ public abstract class ScriptFunction extends EvalFunc<Object> {
     /** The text of a schema, a Schema, or null. */
     protected abstract Object declaredResult(Schema arguments) throws IOException;
 
-    static Script script(Message recipe) throws Exception {
+    static synchronized Script script(Message recipe) throws Exception {
         String path = recipe.text("script");
         String key = recipe.get("version") + path;
-        if (!LOADED.containsKey(key)) {
+        if (!LOADED.get().containsKey(key)) {
             Class<?> language = Classes.named(recipe.text("language"));
-            LOADED.put(key, (Script) language.getConstructor(String.class).newInstance(path));
+            LOADED.get().put(key, (Script) language.getConstructor(String.class).newInstance(path));
         }
-        return LOADED.get(key);
+        return LOADED.get().get(key);
     }
 }

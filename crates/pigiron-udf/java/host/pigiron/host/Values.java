@@ -38,6 +38,13 @@ public final class Values {
         return TUPLES.newTupleNoCopy(members);
     }
 
+    static Tuple followed(Tuple arguments, List<Object> more) {
+        for (int at = 0; at < more.size(); at++) {
+            arguments.append(more.get(at));
+        }
+        return arguments;
+    }
+
     /** What a function of one bag is called with. */
     static Tuple bagArgument(List<Tuple> tuples) {
         DataBag bag = BAGS.newDefaultBag(tuples);

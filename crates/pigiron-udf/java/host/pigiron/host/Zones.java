@@ -13,7 +13,10 @@ final class Zones {
 
     private Zones() {}
 
-    static void learn(String list) {
+    static synchronized void learn(String list) {
+        if (names != null) {
+            return;
+        }
         names = list.split(" ");
         for (int at = 0; at < names.length; at++) {
             CODES.put(names[at], NAMED + at);

@@ -1,11 +1,19 @@
 package pigiron.jython;
 
+import java.io.ByteArrayInputStream;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.python.core.CompileMode;
 import org.python.core.Py;
+import org.python.core.PyCode;
 import org.python.core.PyException;
 import org.python.core.PyStringMap;
 import org.python.core.PySystemState;
@@ -13,24 +21,34 @@ import org.python.core.imp;
 import pigiron.host.Problems;
 import pigiron.host.Refusal;
 
-/** Runs a file on this process's Jython, with Pig's decorators predefined. */
+/** Runs a file with Pig's decorators predefined. Each thread has its own `sys` and modules. */
 final class Interpreter {
     private static final String[] DECORATORS = {"outputSchema", "outputSchemaFunction", "schemaFunction"};
+    private static final ThreadLocal<PySystemState> SYSTEM = ThreadLocal.withInitial(Interpreter::newSystem);
+    private static final AtomicBoolean HAS_THREAD = new AtomicBoolean();
+    /** By path and source. Threads that run the same code also share the machine code made of it. */
+    private static final Map<List<Object>, PyCode> COMPILED = new ConcurrentHashMap<>();
 
     static {
         PySystemState.initialize();
         Finalizers.spareGeneratorExpressions();
-        PySystemState system = Py.getSystemState();
-        system.path.insert(0, Py.newStringOrUnicode(System.getProperty("pigiron.python.path")));
-        // Scripts often come with a copy of Pig's pig_util.py, which records nothing.
-        imp.load("pig_util");
         PySystemState.add_package("org.apache.pig.scripting", "Pig,BoundScript");
-        system.path.append(Py.newStringOrUnicode(new File("").getAbsolutePath()));
     }
 
     private Interpreter() {}
 
+    private static PySystemState newSystem() {
+        PySystemState system = HAS_THREAD.getAndSet(true) ? new PySystemState() : Py.getSystemState();
+        Py.setSystemState(system);
+        system.path.insert(0, Py.newStringOrUnicode(System.getProperty("pigiron.python.path")));
+        // Scripts often come with a copy of Pig's pig_util.py, which records nothing.
+        imp.load("pig_util");
+        system.path.append(Py.newStringOrUnicode(new File("").getAbsolutePath()));
+        return system;
+    }
+
     static PyStringMap globals(String name, String path) {
+        SYSTEM.get();
         PyStringMap globals = new PyStringMap();
         globals.__setitem__("__name__", Py.newString(name));
         globals.__setitem__("__file__", Py.newStringOrUnicode(path));
@@ -42,8 +60,11 @@ final class Interpreter {
 
     static void run(String path, PyStringMap globals) throws IOException {
         Py.getSystemState().path.insert(0, Py.newStringOrUnicode(new File(path).getParent()));
-        try (InputStream source = new FileInputStream(path)) {
-            Py.exec(Py.compile(source, path, CompileMode.exec), globals, globals);
+        byte[] source = Files.readAllBytes(Paths.get(path));
+        try {
+            PyCode code = COMPILED.computeIfAbsent(Arrays.asList(path, ByteBuffer.wrap(source)),
+                    absent -> Py.compile(new ByteArrayInputStream(source), path, CompileMode.exec));
+            Py.exec(code, globals, globals);
         } finally {
             flush();
         }
