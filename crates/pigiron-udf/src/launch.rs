@@ -133,6 +133,9 @@ fn jython_options(jar: &Path) -> Result<Vec<OsString>> {
         define("python.cachedir", &cache::folder()?.join("Jython-packages")),
         "-Dpython.console.encoding=UTF-8".into(),
         "-Dpython.verbose=error".into(),
+        // Jython's calls go deep, and inlining as much as for Java costs more to compile than it saves.
+        "-XX:FreqInlineSize=120".into(),
+        "-XX:InlineSmallCode=1000".into(),
     ];
     // A jar without the standard library has it beside itself, or as Debian's, beside its folder.
     let homes =
