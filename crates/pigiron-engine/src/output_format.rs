@@ -1,8 +1,9 @@
 //! What writes a STORE: one of our formats, or a user's class.
 
-use pigiron_storage::{Location, Storer, Target};
+use pigiron_storage::{Storer, Target};
 use pigiron_types::{FunctionRef, Properties, Shape};
 
+use crate::Store;
 use crate::error::Result;
 
 #[derive(Clone)]
@@ -16,17 +17,13 @@ pub enum OutputFormat {
 }
 
 impl OutputFormat {
-    pub fn new(
-        storer: &FunctionRef,
-        rows: &Shape,
-        output: &Location,
-        properties: &Properties,
-    ) -> Result<OutputFormat> {
+    pub fn new(store: &Store, rows: &Shape, properties: &Properties) -> Result<OutputFormat> {
+        let Store { storer, path: output, folder, .. } = store;
         Ok(match storer.hosted {
             Some(_) => OutputFormat::Hosted { storer: storer.clone(), ragged: rows.fields().is_none() },
             None => OutputFormat::BuiltIn(pigiron_storage::storer(
                 storer,
-                Target { shape: rows, output, properties },
+                Target { shape: rows, output, folder, properties },
             )?),
         })
     }

@@ -25,6 +25,8 @@ pub struct Store {
     pub relation: RelationId,
     /// The output folder, or any other place that a user's storer writes to.
     pub path: Location,
+    /// The working folder at the STORE statement.
+    pub folder: Arc<str>,
     pub storer: FunctionRef,
     /// The STORE statement.
     pub origin: Origin,
@@ -95,7 +97,7 @@ pub fn check_output(plan: &Plan, store: &Store, properties: &Properties) -> Resu
 }
 
 fn checked_format(plan: &Plan, store: &Store, properties: &Properties) -> Result<OutputFormat> {
-    let format = OutputFormat::new(&store.storer, &plan[store.relation].shape, &store.path, properties)?;
+    let format = OutputFormat::new(store, &plan[store.relation].shape, properties)?;
     if format.is_staged() {
         Staging::check(&store.path, format.overwrites())?;
     }

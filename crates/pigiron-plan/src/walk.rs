@@ -41,7 +41,7 @@ impl Expr {
     }
 
     /// Whether it might stop the job, and so must see no row that the script keeps from it.
-    pub(crate) fn may_fail(&self) -> bool {
+    pub fn may_fail(&self) -> bool {
         let mut may_fail = false;
         self.visit(&mut |expr| {
             may_fail |= match &expr.op {

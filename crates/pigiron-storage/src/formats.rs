@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use pigiron_types::{FunctionRef, Properties, Shape, nearest};
 
+use crate::avro::{AvroLoader, AvroStorer, Dialect};
+use crate::bin_storage::{BinLoader, BinStorer};
 use crate::error::{Result, invalid};
 use crate::files::Location;
 use crate::loader::{LoadFormat, Loader};
+use crate::orc::{OrcLoader, OrcStorer};
 use crate::parquet::{ParquetLoader, ParquetStorer};
+use crate::sequence_file::SequenceFileLoader;
 use crate::storer::{StoreFormat, Storer};
 use crate::text::{TextLoader, TextStorer};
 
@@ -28,11 +32,24 @@ const FORMATS: &[Format] = &[
     Format::new(PARQUET, "ParquetStorer")
         .stores(|arguments, to| storing(ParquetStorer::new(arguments, to)))
         .pairs_with("ParquetLoader"),
+    Format::new(BUILTIN, "AvroStorage")
+        .loads(|arguments, _| loading(AvroLoader::new(Dialect::BuiltIn, arguments)))
+        .stores(|arguments, to| storing(AvroStorer::new(Dialect::BuiltIn, arguments, to))),
+    Format::new(&["org.apache.pig.piggybank.storage.avro"], "AvroStorage")
+        .loads(|arguments, _| loading(AvroLoader::new(Dialect::Piggybank, arguments)))
+        .stores(|arguments, to| storing(AvroStorer::new(Dialect::Piggybank, arguments, to))),
+    Format::new(BUILTIN, "OrcStorage")
+        .loads(|arguments, properties| loading(OrcLoader::new(arguments, properties)))
+        .stores(|arguments, to| storing(OrcStorer::new(arguments, to))),
+    Format::new(BUILTIN, "BinStorage")
+        .loads(|arguments, _| loading(BinLoader::new(arguments)))
+        .stores(|arguments, to| storing(BinStorer::new(arguments, to))),
+    Format::new(&["org.apache.pig.piggybank.storage"], "SequenceFileLoader")
+        .loads(|arguments, _| loading(SequenceFileLoader::new(arguments))),
 ];
 
 /// Pig's other built-in storage functions, which are no misspelling of ours.
-const PLANNED: [&str; 6] =
-    ["AvroStorage", "BinStorage", "JsonLoader", "JsonStorage", "OrcStorage", "TrevniStorage"];
+const PLANNED: [&str; 3] = ["JsonLoader", "JsonStorage", "TrevniStorage"];
 
 /// What a STORE gives its storer besides the arguments.
 #[derive(Clone, Copy)]
@@ -40,6 +57,8 @@ pub struct Target<'a> {
     pub shape: &'a Shape,
     /// The output folder. Files are written elsewhere first.
     pub output: &'a Location,
+    /// Where relative paths among the arguments start.
+    pub folder: &'a str,
     pub properties: &'a Properties,
 }
 

@@ -5,20 +5,26 @@
 //! columns ─ Storer ─▶ pieces, in parallel ─▶ part files in a Staging folder ─ commit ─▶ output
 //! ```
 
+mod avro;
+mod bin_storage;
+mod binary;
 mod codec;
 mod error;
 mod files;
 mod formats;
 mod loader;
+mod orc;
 mod parquet;
+mod sequence_file;
 mod storer;
 mod text;
 
+pub use binary::filter::{Filter, keeps_order, widened};
 pub use codec::Codec;
 pub use error::{Result, StorageError};
 pub use files::paths::{self, Base, Input};
 pub use files::{Entry, FileReader, FileWriter, InputFile, Location, OpenFile, Staging, StagingArea, Status};
 pub use formats::{Target, check_built_in, loader, loader_of, storer};
-pub use loader::{Chunk, ChunkReader, LoadFormat, Loader, SchemaParser, Split, WantedField};
+pub use loader::{Chunk, ChunkReader, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer};
 pub use text::{delimited_lines, parse_delimiter};

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use pigiron_types::{Shape, Type};
 use pigiron_values::{Converted, Settings};
 
+use crate::binary::filter::Filter;
 use crate::error::Result;
 use crate::files::paths::Input;
 use crate::files::{InputFile, Location};
@@ -24,6 +25,11 @@ pub type Loader = Arc<dyn LoadFormat>;
 pub trait LoadFormat: Debug + Send + Sync {
     /// The rows that a LOAD gives. A format that needs no file for this must not ask that one exists.
     fn shape(&self, input: Input, parse_schema: SchemaParser) -> Result<Shape>;
+
+    /// The loader for one scan, if it depends on the scan's files or filters.
+    fn for_scan(&self, _scan: Scan) -> Result<Option<Loader>> {
+        Ok(None)
+    }
 
     /// Whether the records that start within any range of this file can be found.
     fn can_split(&self, _file: &InputFile) -> Result<bool> {
@@ -55,6 +61,13 @@ pub trait LoadFormat: Debug + Send + Sync {
     }
 }
 
+pub struct Scan<'a> {
+    pub input: Input<'a>,
+    pub files: &'a [InputFile],
+    /// Rows that fail it may be left out.
+    pub filter: Filter,
+}
+
 /// The records that start within a range of a file's bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Split {
@@ -71,6 +84,11 @@ pub struct WantedField {
 
 pub trait ChunkReader: Send {
     fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>>;
+
+    /// After the last chunk: why records were left out, where the script asked to pass over damage.
+    fn skipped(&self) -> Option<String> {
+        None
+    }
 }
 
 /// Some thousands of records. `rows` picks some of them, in order; `None` is all.

@@ -12,6 +12,7 @@ use pigiron_values::Settings;
 
 use crate::error::{Result, invalid};
 use crate::files::Location;
+use crate::orc::Stripe;
 
 pub type Storer = Arc<dyn StoreFormat>;
 
@@ -47,6 +48,7 @@ pub trait StoreFormat: Debug + Send + Sync {
 pub enum Piece {
     Bytes(Vec<u8>),
     RowGroup(Vec<ArrowColumnChunk>),
+    Stripe(Stripe),
 }
 
 pub trait PartEncoder: Send {
@@ -72,6 +74,7 @@ impl Piece {
         match self {
             Piece::Bytes(bytes) => bytes.len(),
             Piece::RowGroup(chunks) => chunks.iter().map(|chunk| chunk.close().bytes_written as usize).sum(),
+            Piece::Stripe(stripe) => stripe.bytes.len(),
         }
     }
 }

@@ -51,7 +51,7 @@ ordered! {
 /// Both operands have one type. The result has one row if both are constant.
 pub fn compare(op: Comparison, left: &Column, right: &Column) -> Result<ArrayRef> {
     if left.is_constant() && !right.is_constant() {
-        return compare(mirrored(op), right, left);
+        return compare(op.mirrored(), right, left);
     }
     let (rows, nulls) = outline(left, right);
     let mask = right.mask();
@@ -79,16 +79,6 @@ pub fn compare(op: Comparison, left: &Column, right: &Column) -> Result<ArrayRef
         }
     };
     Ok(Arc::new(BooleanArray::new(values, nulls)))
-}
-
-fn mirrored(op: Comparison) -> Comparison {
-    match op {
-        Comparison::Less => Comparison::Greater,
-        Comparison::LessOrEqual => Comparison::GreaterOrEqual,
-        Comparison::Greater => Comparison::Less,
-        Comparison::GreaterOrEqual => Comparison::LessOrEqual,
-        Comparison::Equal | Comparison::NotEqual => op,
-    }
 }
 
 fn primitive<T: ArrowPrimitiveType<Native: Ordered>>(

@@ -222,7 +222,11 @@ impl Lowering {
 
     fn scan(&self, load: &Load, origin: &Origin) -> Result<Flow> {
         let loader = pigiron_storage::loader(&load.loader, &self.job.properties)?;
-        let files = self.job.input(load).files()?;
+        let input = self.job.input(load);
+        let files = input.files()?;
+        let scan =
+            pigiron_storage::Scan { input, files: &files, filter: crate::sources::storage_filter(load) };
+        let loader = loader.for_scan(scan)?.unwrap_or(loader);
         let tasks = plan_tasks(&loader, &files, &self.job)?;
         let lane = |splits: &Vec<pigiron_storage::Split>| Lane {
             input_bytes: splits.iter().map(|split| split.range.end - split.range.start).sum(),

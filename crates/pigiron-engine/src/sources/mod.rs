@@ -5,5 +5,5 @@ mod scan;
 mod tee;
 
 pub use kept::KeptExec;
-pub use scan::{HostedScan, Scan, plan_tasks};
+pub use scan::{HostedScan, Scan, plan_tasks, storage_filter};
 pub use tee::TeeExec;

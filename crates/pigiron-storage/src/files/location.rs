@@ -32,6 +32,7 @@ pub struct Entry {
 pub struct InputFile {
     pub path: Location,
     pub size: u64,
+    pub modified: std::time::SystemTime,
 }
 
 impl Location {
@@ -138,7 +139,7 @@ impl Entry {
 
 impl From<Entry> for InputFile {
     fn from(Entry { path, status }: Entry) -> InputFile {
-        InputFile { path, size: status.size }
+        InputFile { path, size: status.size, modified: status.modified }
     }
 }
 

@@ -166,7 +166,7 @@ mod tests {
         fs::create_dir(&folder).unwrap();
         fs::write(folder.join("a.txt"), "x").unwrap();
         let files = input_files(folder.to_str().unwrap(), "*.txt").unwrap();
-        assert_eq!(files, [InputFile { path: Location::local(folder.join("a.txt")), size: 1 }]);
+        assert_eq!(files, [Location::local(folder.join("a.txt")).file().unwrap().unwrap()]);
     }
 
     #[test]

@@ -50,7 +50,7 @@ impl Conformer<'_> {
         self.cast(&shaped, ty)
     }
 
-    pub fn cast(&mut self, array: &ArrayRef, ty: &Type) -> Result<ArrayRef> {
+    fn cast(&mut self, array: &ArrayRef, ty: &Type) -> Result<ArrayRef> {
         if *array.data_type() == arrow_type(ty) {
             return Ok(array.clone());
         }

@@ -2,8 +2,10 @@
 
 mod conform;
 mod load;
+mod merge;
 mod schema;
 mod source;
+mod statistics;
 mod store;
 
 pub use load::ParquetLoader;

@@ -37,27 +37,6 @@ pub fn pig_shape(fields: &Fields) -> Result<Shape> {
     Ok(Shape::Known(fields.iter().map(|field| pig_field(field)).collect::<Result<_>>()?))
 }
 
-/// The fields with a name for each, at every depth, as Parquet needs.
-pub fn named(shape: &Shape, what: &str) -> Result<Shape> {
-    let Some(fields) = shape.fields() else {
-        return invalid(format!("ParquetStorer needs a schema for {what}; name its fields with AS"));
-    };
-    let field = |(at, field): (usize, &Field)| {
-        let name = field.name.as_deref().map_or(format!("field_{at}"), str::to_owned);
-        Ok(Field::new(&name, named_type(&field.ty, &name)?))
-    };
-    Ok(Shape::Known(fields.iter().enumerate().map(field).collect::<Result<_>>()?))
-}
-
-fn named_type(ty: &Type, name: &str) -> Result<Type> {
-    Ok(match ty {
-        Type::Tuple(shape) => Type::Tuple(named(shape, &format!("the tuple {name}"))?),
-        Type::Bag(shape, tuple) => Type::Bag(named(shape, &format!("the bag {name}"))?, tuple.clone()),
-        Type::Map(values) => Type::map(named_type(values, name)?),
-        simple => simple.clone(),
-    })
-}
-
 /// The Pig type whose arrays have the layout of [`file_type`]. Big numbers are kept as text, which loses nothing.
 pub fn storable(ty: &Type) -> Type {
     let members = |shape: &Shape| Shape::unnamed(shape.columns().iter().map(|field| storable(&field.ty)));
@@ -72,7 +51,7 @@ pub fn storable(ty: &Type) -> Type {
     }
 }
 
-/// For a [`named`] shape.
+/// For a shape whose fields all have names.
 pub fn file_fields(shape: &Shape) -> Fields {
     let field = |field: &Field| {
         ArrowField::new(field.name.as_deref().unwrap_or_default(), file_type(&field.ty), true)

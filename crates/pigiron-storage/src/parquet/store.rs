@@ -16,8 +16,9 @@ use parquet::file::writer::SerializedFileWriter;
 use pigiron_types::{Shape, Type};
 use pigiron_values::{Settings, cast};
 
-use super::schema::{file_fields, is_like_pigs, named, storable};
+use super::schema::{file_fields, is_like_pigs, storable};
 use super::{OWN_SCHEMA_KEY, PIG_SCHEMA_KEY};
+use crate::binary::names::named;
 use crate::error::{AtPath, Result, invalid};
 use crate::files::{FileWriter, Location};
 use crate::formats::Target;
@@ -55,7 +56,7 @@ impl ParquetStorer {
                 ));
             }
         };
-        Ok(ParquetStorer { shape: named(shape, "the relation")?, compression, extension })
+        Ok(ParquetStorer { shape: named("ParquetStorer", shape)?, compression, extension })
     }
 }
 

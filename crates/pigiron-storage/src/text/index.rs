@@ -211,7 +211,7 @@ mod tests {
 
     use super::super::records::RecordReader;
     use super::*;
-    use crate::files::{InputFile, Location};
+    use crate::files::Location;
     use crate::loader::Split;
 
     type Rows = Vec<Vec<Vec<u8>>>;
@@ -278,7 +278,7 @@ mod tests {
         fn splits_hold_every_line_once(text in texts(), step in 7..200u64) {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, &text).unwrap();
-            let file = InputFile { path: Location::local(file.path().to_owned()), size: text.len() as u64 };
+            let file = Location::local(file.path()).file().unwrap().unwrap();
             let rows = (0..file.size).step_by(step as usize).flat_map(|start| {
                 let split = Split { file: file.clone(), range: start..file.size.min(start + step) };
                 scan(RecordReader::open(&split, None, Terminator::Line).unwrap(), b'\t', Level::best())

@@ -48,7 +48,7 @@ impl Converted {
     }
 
     /// Adds the failures of a part with the same rows.
-    fn absorb(&mut self, part: &Converted) {
+    pub fn absorb(&mut self, part: &Converted) {
         self.failures += part.failures;
         self.first_failure = self.first_failure.into_iter().chain(part.first_failure).min();
     }

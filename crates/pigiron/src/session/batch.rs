@@ -42,7 +42,8 @@ impl Session<'_> {
                 .map_err(|error| Cause::Script.at(store.location_span, error))?,
         };
         // The properties are not final until the batch runs.
-        let target = Target { shape: rows, output: &path, properties: &Properties::new() };
+        let folder = self.world.folder.clone();
+        let target = Target { shape: rows, output: &path, folder: &folder, properties: &Properties::new() };
         let format = storer.hosted.is_none().then(|| pigiron_storage::storer(&storer, target));
         let format = format.transpose().map_err(|error| Cause::Script.at(using_span, error))?;
         if format.as_ref().is_some_and(|format| format.overwrites())
@@ -52,7 +53,13 @@ impl Session<'_> {
         }
         let saves_no_schema = format.is_some_and(|format| !format.needs_schema());
         let relation = if saves_no_schema { self.planner.rows_as_text(&table) } else { table.id };
-        self.pending.push(Store { relation, path, storer, origin: Origin { alias: table.alias, span } });
+        self.pending.push(Store {
+            relation,
+            path,
+            folder,
+            storer,
+            origin: Origin { alias: table.alias, span },
+        });
         Ok(())
     }
 

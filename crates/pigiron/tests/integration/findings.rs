@@ -80,7 +80,7 @@ fn misread_files_get_advice_and_clean_ones_none() {
 
 fn unreadable_encodings_are_refused_by_name() {
     let sandbox = Sandbox::new();
-    sandbox.file("wide.txt", b"\xFF\xFEa\0\n\0").file("a.snappy", "x");
+    sandbox.file("wide.txt", b"\xFF\xFEa\0\n\0").file("a.lzo", "x");
     sandbox.script("a = LOAD 'wide.txt'; DUMP a;").assert_fails(6, "UTF-16");
-    sandbox.script("a = LOAD 'a.snappy'; DUMP a;").assert_fails(6, ".snappy files are not supported");
+    sandbox.script("a = LOAD 'a.lzo'; DUMP a;").assert_fails(6, ".lzo files are not supported");
 }

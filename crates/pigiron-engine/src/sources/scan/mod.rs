@@ -1,5 +1,6 @@
 //! LOAD, as a `FileSource` under DataFusion's `DataSourceExec`: the one kind of source that a cluster can slice.
 
+mod filter;
 mod hosted;
 mod reader;
 
@@ -21,6 +22,7 @@ use pigiron_plan::{Load, Origin};
 use pigiron_storage::{InputFile, Loader, Split};
 use pigiron_values::arrow_type;
 
+pub use self::filter::storage_filter;
 pub use self::hosted::HostedScan;
 use self::reader::{Recipe, SplitReader};
 use crate::batch::{expand, schema_of};

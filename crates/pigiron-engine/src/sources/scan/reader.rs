@@ -147,6 +147,7 @@ impl SplitReader {
                 return Ok(Some(batch));
             }
         }
+        tally.advise(split, chunks.skipped().into_iter().collect());
         tally.finished(split, *rows_read);
         Ok(None)
     }
