@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import tables
+from . import tables, text_formats
 from .generators import (
     access_log,
     ads,
@@ -18,6 +18,7 @@ from .generators import (
     common,
     documents,
     features,
+    noted_clicks,
     shuffle,
     warehouse,
 )
@@ -51,6 +52,9 @@ DATA_SETS = (
     DataSet(click_copies.gzip_files, [tables.GZIP_CLICKS], _CLICKS),
     DataSet(click_copies.parquet_file, [tables.PARQUET_CLICKS], _CLICKS),
     DataSet(click_copies.hot_key, [tables.HOT_CLICKS], _CLICKS),
+    DataSet(noted_clicks.csv_file, [text_formats.CSV_CLICKS], _CLICKS),
+    DataSet(noted_clicks.multiline_file, [text_formats.MULTILINE_CLICKS], _CLICKS),
+    DataSet(noted_clicks.json_file, [text_formats.JSON_CLICKS], _CLICKS),
     DataSet(ads.generate, [tables.IMPRESSIONS, tables.ENGAGEMENTS]),
     DataSet(documents.generate, [tables.DOCUMENTS]),
     DataSet(access_log.generate, [tables.ACCESS_LOG]),

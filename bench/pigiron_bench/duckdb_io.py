@@ -15,11 +15,22 @@ def connect(scratch: Path, **settings: str | int | bool) -> duckdb.DuckDBPyConne
 
 
 def read_text(files: Sequence[Path], columns: Mapping[str, str]) -> str:
-    types = {name: TYPES[pig_type] for name, pig_type in columns.items()}
     return f"""read_csv(
-        {_list(files)}, columns = {types}, auto_detect = false, header = false,
+        {_list(files)}, columns = {_types(columns)}, auto_detect = false, header = false,
         delim = '\t', new_line = '\\n', quote = '', escape = ''
     )"""
+
+
+def read_csv(files: Sequence[Path], columns: Mapping[str, str]) -> str:
+    return f"""read_csv(
+        {_list(files)}, columns = {_types(columns)}, auto_detect = false, header = true,
+        delim = ',', new_line = '\\n', quote = '"', escape = '"'
+    )"""
+
+
+def read_json(files: Sequence[Path], columns: Mapping[str, str]) -> str:
+    nested = {"client": "STRUCT(country VARCHAR, device VARCHAR)", "tags": "VARCHAR[]"}
+    return f"read_ndjson({_list(files)}, columns = {_types(columns) | nested})"
 
 
 def read_parquet(files: Sequence[Path]) -> str:
@@ -28,6 +39,10 @@ def read_parquet(files: Sequence[Path]) -> str:
 
 def literal(path: Path) -> str:
     return "'" + str(path).replace("'", "''") + "'"
+
+
+def _types(columns: Mapping[str, str]) -> dict[str, str]:
+    return {name: TYPES[pig_type] for name, pig_type in columns.items()}
 
 
 def _list(files: Sequence[Path]) -> str:

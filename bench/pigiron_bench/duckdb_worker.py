@@ -5,7 +5,7 @@ import runpy
 from collections.abc import Callable
 from pathlib import Path
 
-from .duckdb_io import connect, literal, read_parquet, read_text
+from .duckdb_io import connect, literal, read_csv, read_json, read_parquet, read_text
 from .worker import Assignment, serve
 
 FORMATS = {
@@ -18,7 +18,8 @@ def prepare(assignment: Assignment) -> Callable[[], object]:
     connection = connect(assignment.scratch, preserve_insertion_order=assignment.ordered)
     for table in assignment.tables:
         files = [table.pattern(assignment.data)]
-        scan = read_parquet(files) if table.layout == "parquet" else read_text(files, table.columns)
+        read = {"csv": read_csv, "json": read_json}.get(table.layout, read_text)
+        scan = read_parquet(files) if table.layout == "parquet" else read(files, table.columns)
         connection.execute(f"CREATE VIEW {table.name} AS FROM {scan}")
     if assignment.python_functions:
         for name, value in runpy.run_path(str(assignment.python_functions)).items():

@@ -16,9 +16,17 @@ def scan(table: Table, data: Path) -> pl.LazyFrame:
         return pl.scan_parquet(source)
     if list(table.columns) == ["line"]:
         return pl.scan_lines(source, glob=glob)
+    schema = {name: TYPES[pig_type] for name, pig_type in table.columns.items()}
+    if table.layout == "csv":
+        return pl.scan_csv(source, schema=schema)
+    if table.layout == "json":
+        client = pl.Struct({"country": pl.String, "device": pl.String})
+        return pl.scan_ndjson(
+            source, schema={**schema, "client": client, "tags": pl.List(pl.String)}
+        )
     return pl.scan_csv(
         source,
-        schema={name: TYPES[pig_type] for name, pig_type in table.columns.items()},
+        schema=schema,
         separator="\t",
         has_header=False,
         quote_char=None,

@@ -111,6 +111,7 @@ def _peer_obstacle(results: Sequence[Result]) -> str:
 
 def _min_speedup(job: str) -> float:
     kind = "parquet_or_gzip" if JOBS[job].reads_compressed else "text"
+    kind = {"csv": "csv", "json": "json"}.get(JOBS[job].inputs[0].layout, kind)
     return float(TARGETS["min_speedup_of"].get(job, TARGETS[f"min_speedup_on_{kind}"]))
 
 

@@ -6,7 +6,7 @@ from typing import Literal, cast, get_args
 
 PigType = Literal["int", "long", "double", "chararray", "bag"]
 Columns = dict[str, PigType]
-Layout = Literal["file", "small files", "gzip", "parquet"]
+Layout = Literal["file", "small files", "gzip", "parquet", "csv", "json"]
 
 
 def columns(declaration: str) -> Columns:

@@ -14,13 +14,14 @@ from . import (
     nested,
     ordering,
     reports,
+    text_formats,
     user_functions,
 )
 from .job import VARIANTS, Job, Output
 
 __all__ = ["HARD_CASES", "JOBS", "UDF_JOBS", "VARIANTS", "Job", "Output"]
 
-_THEMES = (core, grouping, nested, ordering, inputs, joins, cleaning, reports)
+_THEMES = (core, grouping, nested, ordering, inputs, text_formats, joins, cleaning, reports)
 JOBS = {job.name: job for theme in _THEMES for job in theme.JOBS}
 HARD_CASES = {job.name: job for job in hard_cases.JOBS}
 UDF_JOBS = {job.name: job for job in user_functions.JOBS}

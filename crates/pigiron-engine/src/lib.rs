@@ -33,5 +33,5 @@ pub use error::{EngineError, Result};
 pub use in_memory::InMemory;
 pub use job::{Cancel, Surroundings};
 pub use pages::start_with_small_pages;
-pub use report::{Advice, ConversionFailures, Findings, Written};
+pub use report::{Advice, Findings, Loss, Losses, Written};
 pub use run::{BatchReport, Store, check_output, dump, explain, rows, store};

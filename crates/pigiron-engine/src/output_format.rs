@@ -37,6 +37,10 @@ impl OutputFormat {
         matches!(self, OutputFormat::BuiltIn(storer) if storer.overwrites())
     }
 
+    pub fn advice(&self) -> Vec<String> {
+        if let OutputFormat::BuiltIn(storer) = self { storer.advice() } else { Vec::new() }
+    }
+
     pub fn delimiter(&self) -> Option<u8> {
         if let OutputFormat::BuiltIn(storer) = self { storer.delimiter() } else { None }
     }

@@ -24,19 +24,26 @@ pub struct Written {
 
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
-    pub conversions: Vec<ConversionFailures>,
+    pub losses: Vec<Losses>,
     pub advice: Vec<Advice>,
     pub spilled_bytes: u64,
 }
 
-/// The values of one field that became null because they are not of its type.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ConversionFailures {
+pub enum Loss {
+    /// Values of a field became null because they are not of its type.
+    Values { field: String, ty: Type },
+    /// Lines gave no row, or not the whole of one. The words follow "3 lines".
+    Lines(Arc<str>),
+}
+
+/// All that one statement lost in the same way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Losses {
     pub alias: Arc<str>,
-    pub field: String,
-    pub ty: Type,
+    pub loss: Loss,
     pub count: u64,
-    /// The first such value, shortened.
+    /// The first such value or line, shortened.
     pub value: String,
     /// Known where the value was converted as it was read.
     pub file: Option<Location>,
@@ -59,9 +66,9 @@ pub struct Tally {
 
 #[derive(Default)]
 struct Inner {
-    failures: Vec<(ConversionFailures, Option<Place>, Origin)>,
-    /// The records in each finished split, by file and start. Their sum turns a place into a line number.
-    split_rows: BTreeMap<(Location, u64), (u64, u64)>,
+    failures: Vec<(Losses, Option<Place>, Origin)>,
+    /// The lines in each finished split, by file and start. Their sum turns a place into a line number.
+    split_lines: BTreeMap<(Location, u64), (u64, u64)>,
     advice: Vec<Advice>,
     files_examined: usize,
 }
@@ -70,13 +77,12 @@ struct Inner {
 pub struct Place {
     pub file: Location,
     pub split_start: u64,
-    pub row_in_split: u64,
+    pub line_in_split: u64,
 }
 
 pub struct Failed<'a> {
     pub origin: &'a Origin,
-    pub field: String,
-    pub ty: &'a Type,
+    pub loss: Loss,
     pub count: usize,
     pub value: String,
     pub place: Option<Place>,
@@ -84,14 +90,11 @@ pub struct Failed<'a> {
 
 impl Tally {
     pub fn failed(&self, failed: Failed) {
-        let Failed { origin, field, ty, count, value, place } = failed;
+        let Failed { origin, loss, count, value, place } = failed;
         let (alias, count) = (origin.alias.clone(), count as u64);
         let value = value.chars().take(EXAMPLE_CHARS).collect();
         let failures = &mut self.inner.lock().failures;
-        match failures
-            .iter_mut()
-            .find(|(known, _, statement)| statement == origin && known.field == field && known.ty == *ty)
-        {
+        match failures.iter_mut().find(|(known, _, statement)| statement == origin && known.loss == loss) {
             Some((known, first, _)) => {
                 known.count += count;
                 if place.is_some() && (first.is_none() || place < *first) {
@@ -99,7 +102,7 @@ impl Tally {
                 }
             }
             None => failures.push((
-                ConversionFailures { alias, field, ty: ty.clone(), count, value, file: None, line: None },
+                Losses { alias, loss, count, value, file: None, line: None },
                 place,
                 origin.clone(),
             )),
@@ -114,12 +117,12 @@ impl Tally {
         result
     }
 
-    pub fn finished(&self, split: &Split, rows: u64) {
+    pub fn finished(&self, split: &Split, lines: u64) {
         if split.range.end < split.file.size {
             self.inner
                 .lock()
-                .split_rows
-                .insert((split.path().clone(), split.range.start), (split.range.end, rows));
+                .split_lines
+                .insert((split.path().clone(), split.range.start), (split.range.end, lines));
         }
     }
 
@@ -130,32 +133,32 @@ impl Tally {
         inner.files_examined <= EXAMINED_FILES && inner.advice.len() < ADVICE_LIMIT
     }
 
-    pub fn advise(&self, split: &Split, texts: Vec<String>) {
-        self.inner
-            .lock()
-            .advice
-            .extend(texts.into_iter().map(|text| Advice { file: split.path().clone(), text }));
+    pub fn advise(&self, file: &Location, texts: Vec<String>) {
+        self.inner.lock().advice.extend(texts.into_iter().map(|text| Advice { file: file.clone(), text }));
     }
 
     pub fn findings(&self, spilled_bytes: u64) -> Findings {
-        let Inner { failures, split_rows, mut advice, .. } = std::mem::take(&mut *self.inner.lock());
+        let Inner { failures, split_lines, mut advice, .. } = std::mem::take(&mut *self.inner.lock());
         let line = |place: &Place| {
-            let (mut start, mut line) = (0, place.row_in_split + 1);
+            let (mut start, mut line) = (0, place.line_in_split + 1);
             while start < place.split_start {
-                let (end, rows) = split_rows.get(&(place.file.clone(), start))?;
-                (start, line) = (*end, line + rows);
+                let (end, lines) = split_lines.get(&(place.file.clone(), start))?;
+                (start, line) = (*end, line + lines);
             }
             (start == place.split_start).then_some(line)
         };
-        let located = |(failures, place, _): (_, Option<Place>, _)| ConversionFailures {
+        let located = |(failures, place, _): (_, Option<Place>, _)| Losses {
             line: place.as_ref().and_then(line),
             file: place.map(|place| place.file),
             ..failures
         };
-        let mut conversions: Vec<_> = failures.into_iter().map(located).collect();
-        conversions.sort_by(|a, b| (&a.alias, &a.field).cmp(&(&b.alias, &b.field)));
+        let mut losses: Vec<_> = failures.into_iter().map(located).collect();
+        losses.sort_by_cached_key(|losses| match &losses.loss {
+            Loss::Lines(what) => (losses.alias.clone(), None, Some(what.clone())),
+            Loss::Values { field, .. } => (losses.alias.clone(), Some(field.clone()), None),
+        });
         advice.sort();
         advice.dedup();
-        Findings { conversions, advice, spilled_bytes }
+        Findings { losses, advice, spilled_bytes }
     }
 }

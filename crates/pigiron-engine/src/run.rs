@@ -85,6 +85,9 @@ pub fn store(plan: &Plan, stores: &[Store], surroundings: &Surroundings) -> Resu
         .map(|(at, (delivered, staging))| (at, commit(delivered, staging).at(&stores[at].origin)))
         .collect();
     outputs.sort_by_key(|(at, _)| *at);
+    for (at, _) in outputs.iter().filter(|(_, output)| output.is_ok()) {
+        job.tally.advise(&stores[*at].path, checked[*at].0.advice());
+    }
     Ok(BatchReport {
         outputs: outputs.into_iter().map(|(_, output)| output).collect(),
         findings: findings(&job),

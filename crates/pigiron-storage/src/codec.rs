@@ -68,14 +68,22 @@ impl Codec {
 
     /// Pig's own properties come first, then the folder's extension, then Hadoop's properties.
     pub fn of_output(folder: &Location, properties: &Properties) -> Result<Option<Codec>> {
-        let by_extension = Codec::of_extension(folder).filter(|codec| *codec != Codec::Deflate);
-        let class = match by_extension {
-            _ if is_on(properties, PIG_SWITCH.0) => properties.get(PIG_SWITCH.1),
-            None if Codec::is_asked_of_hadoop(properties) => {
-                HADOOP_SWITCHES.iter().find_map(|(_, key)| properties.get(*key))
-            }
-            _ => return Ok(by_extension),
-        };
+        match Codec::of_extension(folder).filter(|codec| *codec != Codec::Deflate) {
+            _ if is_on(properties, PIG_SWITCH.0) => Codec::of_output_class(properties.get(PIG_SWITCH.1)),
+            None => Codec::of_hadoop_output(properties),
+            by_extension => Ok(by_extension),
+        }
+    }
+
+    /// Some storers heed only Hadoop's properties.
+    pub fn of_hadoop_output(properties: &Properties) -> Result<Option<Codec>> {
+        match Codec::is_asked_of_hadoop(properties) {
+            true => Codec::of_output_class(HADOOP_SWITCHES.iter().find_map(|(_, key)| properties.get(*key))),
+            false => Ok(None),
+        }
+    }
+
+    fn of_output_class(class: Option<&String>) -> Result<Option<Codec>> {
         let Some(class) = class else { return Ok(Some(Codec::Deflate)) };
         if let Some(codec) = Codec::of_class(class) {
             return Ok(Some(codec));

@@ -13,9 +13,15 @@ use crate::orc::{OrcLoader, OrcStorer};
 use crate::parquet::{ParquetLoader, ParquetStorer};
 use crate::sequence_file::SequenceFileLoader;
 use crate::storer::{StoreFormat, Storer};
-use crate::text::{TextLoader, TextStorer};
+use crate::text::{
+    CsvLoader, CsvStorer, FixedWidthLoader, FixedWidthStorer, JsonLoader, JsonMapLoader, JsonStorer,
+    MultiStorer, PatternLoader, TextLoader, TextStorer, XmlLoader,
+};
 
 const BUILTIN: &[&str] = &["org.apache.pig.builtin"];
+const PIGGYBANK: &[&str] = &["org.apache.pig.piggybank.storage"];
+const APACHE_LOGS: &[&str] = &["org.apache.pig.piggybank.storage.apachelog"];
+const ELEPHANT_BIRD: &[&str] = &["com.twitter.elephantbird.pig.load"];
 const PARQUET: &[&str] = &["org.apache.parquet.pig", "parquet.pig"];
 
 /// A short name stands for the first class that has it.
@@ -26,6 +32,35 @@ const FORMATS: &[Format] = &[
     Format::new(BUILTIN, "TextLoader")
         .loads(|arguments, properties| loading(TextLoader::lines(arguments, properties)))
         .pairs_with("PigStorage"),
+    Format::new(BUILTIN, "JsonLoader")
+        .loads(|arguments, properties| loading(JsonLoader::new(arguments, properties)))
+        .pairs_with("JsonStorage"),
+    Format::new(BUILTIN, "JsonStorage")
+        .stores(|arguments, to| storing(JsonStorer::new(arguments, to)))
+        .pairs_with("JsonLoader"),
+    Format::new(ELEPHANT_BIRD, "JsonLoader")
+        .loads(|arguments, properties| loading(JsonMapLoader::new(arguments, properties)))
+        .pairs_with("JsonStorage"),
+    Format::new(PIGGYBANK, "CSVExcelStorage")
+        .loads(|arguments, properties| loading(CsvLoader::excel(arguments, properties)))
+        .stores(|arguments, to| storing(CsvStorer::new(arguments, to))),
+    Format::new(PIGGYBANK, "CSVLoader")
+        .loads(|arguments, properties| loading(CsvLoader::plain(arguments, properties)))
+        .pairs_with("CSVExcelStorage"),
+    Format::new(PIGGYBANK, "FixedWidthLoader")
+        .loads(|arguments, properties| loading(FixedWidthLoader::new(arguments, properties)))
+        .pairs_with("FixedWidthStorer"),
+    Format::new(PIGGYBANK, "FixedWidthStorer")
+        .stores(|arguments, to| storing(FixedWidthStorer::new(arguments, to)))
+        .pairs_with("FixedWidthLoader"),
+    Format::new(PIGGYBANK, "MultiStorage").stores(|arguments, to| storing(MultiStorer::new(arguments, to))),
+    Format::new(PIGGYBANK, "MyRegExLoader")
+        .loads(|arguments, properties| loading(PatternLoader::custom(arguments, properties))),
+    Format::new(PIGGYBANK, "XMLLoader").loads(|arguments, _| loading(XmlLoader::new(arguments))),
+    Format::new(APACHE_LOGS, "CommonLogLoader")
+        .loads(|arguments, properties| loading(PatternLoader::common_log(arguments, properties))),
+    Format::new(APACHE_LOGS, "CombinedLogLoader")
+        .loads(|arguments, properties| loading(PatternLoader::combined_log(arguments, properties))),
     Format::new(PARQUET, "ParquetLoader")
         .loads(|arguments, _| loading(ParquetLoader::new(arguments)))
         .pairs_with("ParquetStorer"),
@@ -44,12 +79,12 @@ const FORMATS: &[Format] = &[
     Format::new(BUILTIN, "BinStorage")
         .loads(|arguments, _| loading(BinLoader::new(arguments)))
         .stores(|arguments, to| storing(BinStorer::new(arguments, to))),
-    Format::new(&["org.apache.pig.piggybank.storage"], "SequenceFileLoader")
+    Format::new(PIGGYBANK, "SequenceFileLoader")
         .loads(|arguments, _| loading(SequenceFileLoader::new(arguments))),
 ];
 
 /// Pig's other built-in storage functions, which are no misspelling of ours.
-const PLANNED: [&str; 3] = ["JsonLoader", "JsonStorage", "TrevniStorage"];
+const PLANNED: [&str; 1] = ["TrevniStorage"];
 
 /// What a STORE gives its storer besides the arguments.
 #[derive(Clone, Copy)]

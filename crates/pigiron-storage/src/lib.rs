@@ -25,6 +25,6 @@ pub use error::{Result, StorageError};
 pub use files::paths::{self, Base, Input};
 pub use files::{Entry, FileReader, FileWriter, InputFile, Location, OpenFile, Staging, StagingArea, Status};
 pub use formats::{Target, check_built_in, loader, loader_of, storer};
-pub use loader::{Chunk, ChunkReader, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
-pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer};
+pub use loader::{Chunk, ChunkReader, Flaw, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
+pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer, spill_folder};
 pub use text::{delimited_lines, parse_delimiter};

@@ -82,6 +82,17 @@ pub struct WantedField {
     pub is_only_counted: bool,
 }
 
+/// The lines of a chunk that have the same thing wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flaw {
+    /// It follows "3 lines", and says what became of them.
+    pub what: Arc<str>,
+    pub count: usize,
+    /// The first, and how many of the chunk's lines come before it.
+    pub text: String,
+    pub lines_before: usize,
+}
+
 pub trait ChunkReader: Send {
     fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>>;
 
@@ -112,6 +123,16 @@ pub trait Chunk {
         rows: Option<&[u32]>,
         settings: &Settings,
     ) -> Result<Converted>;
+
+    /// How many of the chunk's lines come before a row, or with its length for a row, how many there are.
+    fn lines_before(&self, row: usize) -> usize {
+        row
+    }
+
+    /// The lines that gave no row, or not the whole of one.
+    fn flaws(&self) -> &[Flaw] {
+        &[]
+    }
 
     /// A field as the file has it, to show a value that did not convert.
     fn field_text(&self, field: usize, row: usize) -> String;

@@ -4,10 +4,12 @@
 //! yields [`Piece`]s; appending those to the [`PartFile`] is little more than a copy.
 
 use std::fmt::Debug;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
+use pigiron_types::Properties;
 use pigiron_values::Settings;
 
 use crate::error::{Result, invalid};
@@ -23,6 +25,11 @@ pub trait StoreFormat: Debug + Send + Sync {
     /// Writes the files that describe the output, if the format has any.
     fn write_side_files(&self, _folder: &Location) -> Result<()> {
         Ok(())
+    }
+
+    /// Once all rows are written: where values did not survive, and the remedy.
+    fn advice(&self) -> Vec<String> {
+        Vec::new()
     }
 
     fn overwrites(&self) -> bool {
@@ -47,6 +54,8 @@ pub trait StoreFormat: Debug + Send + Sync {
 
 pub enum Piece {
     Bytes(Vec<u8>),
+    /// Bytes for several files, each with its name.
+    Named(Vec<(String, Vec<u8>)>),
     RowGroup(Vec<ArrowColumnChunk>),
     Stripe(Stripe),
 }
@@ -67,16 +76,27 @@ pub trait PartFile: Send {
 
     /// Completes the file and gives its size.
     fn close(&mut self) -> Result<u64>;
+
+    /// How many files the part became.
+    fn files(&self) -> usize {
+        1
+    }
 }
 
 impl Piece {
     pub fn bytes(&self) -> usize {
         match self {
             Piece::Bytes(bytes) => bytes.len(),
+            Piece::Named(files) => files.iter().map(|(name, bytes)| name.len() + bytes.len()).sum(),
             Piece::RowGroup(chunks) => chunks.iter().map(|chunk| chunk.close().bytes_written as usize).sum(),
             Piece::Stripe(stripe) => stripe.bytes.len(),
         }
     }
+}
+
+/// Where data waits that does not fit in memory.
+pub fn spill_folder(properties: &Properties) -> PathBuf {
+    properties.get("pigiron.spill.dir").map_or_else(std::env::temp_dir, PathBuf::from)
 }
 
 pub(crate) fn foreign_piece<T>() -> Result<T> {

@@ -116,6 +116,41 @@ pub(crate) fn decode(bytes: &[u8]) -> Cell<'_> {
     }
 }
 
+/// Writes one value from the outside in. Left unused, it writes null.
+pub struct AnyWriter<'a>(pub(crate) &'a mut Vec<u8>);
+
+impl AnyWriter<'_> {
+    /// `write` appends UTF-8.
+    #[inline]
+    pub fn text(self, write: impl FnOnce(&mut Vec<u8>)) {
+        self.0.push(tag::TEXT);
+        write(self.0);
+    }
+
+    /// A bag whose tuples have one member each.
+    pub fn bag_of<T>(self, members: impl Iterator<Item = T>, write: impl Fn(T, AnyWriter)) {
+        self.0.push(tag::BAG);
+        for member in members {
+            write_item(self.0, |out| {
+                out.push(tag::TUPLE);
+                write_item(out, |out| write(member, AnyWriter(out)));
+            });
+        }
+    }
+
+    /// The keys are distinct, and UTF-8.
+    pub fn map<T>(self, entries: impl Iterator<Item = (impl AsRef<[u8]>, T)>, write: impl Fn(T, AnyWriter)) {
+        self.0.push(tag::MAP);
+        for (key, value) in entries {
+            write_item(self.0, |out| {
+                out.push(tag::TUPLE);
+                write_item(out, |out| encode(Cell::Text(key.as_ref()), out));
+                write_item(out, |out| write(value, AnyWriter(out)));
+            });
+        }
+    }
+}
+
 /// Builds an array of type `Any`.
 pub struct AnyBuilder {
     data: Vec<u8>,
@@ -137,6 +172,11 @@ impl AnyBuilder {
     #[inline]
     pub fn push(&mut self, cell: Cell<'_>) {
         self.push_with(|out| encode(cell, out));
+    }
+
+    #[inline]
+    pub fn push_written(&mut self, write: impl FnOnce(AnyWriter)) {
+        self.push_with(|out| write(AnyWriter(out)));
     }
 
     /// Writing nothing adds a null.

@@ -337,7 +337,7 @@ fn time_pattern(letter: u8) -> Option<Option<&'static str>> {
 }
 
 /// Java's `hashCode` of a simple value.
-fn hash_code(value: Cell<'_>) -> Option<u32> {
+pub(crate) fn hash_code(value: Cell<'_>) -> Option<u32> {
     let folded = |bits: u64| (bits ^ bits >> 32) as u32;
     Some(match value {
         Cell::Boolean(value) => 1237 - 6 * u32::from(value),

@@ -15,6 +15,7 @@ pub mod datetime;
 pub mod digits;
 mod error;
 mod format;
+pub mod java;
 mod keys;
 mod layout;
 mod lists;
@@ -32,7 +33,7 @@ mod views;
 mod weave;
 mod writer;
 
-pub use any::AnyBuilder;
+pub use any::{AnyBuilder, AnyWriter};
 pub use arithmetic::{arithmetic, negate, zip_values};
 pub use cast::{Converted, cast};
 pub use cell::{Cell, Items, Reader};

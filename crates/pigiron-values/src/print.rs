@@ -1,6 +1,6 @@
 //! The text of a value, as Pig and Java print it.
 
-use crate::{Cell, Items};
+use crate::Cell;
 
 const EIGHT_DIGITS: u64 = 100_000_000;
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
@@ -18,9 +18,9 @@ pub fn cell(cell: Cell<'_>, out: &mut Vec<u8>) {
         Cell::Bytes(bytes) | Cell::Text(bytes) | Cell::BigInteger(bytes) | Cell::BigDecimal(bytes) => {
             out.extend_from_slice(bytes)
         }
-        Cell::Tuple(members) => bracketed(*b"()", members, self::cell, out),
-        Cell::Bag(tuples) => bracketed(*b"{}", tuples, self::cell, out),
-        Cell::Map(entries) => bracketed(*b"[]", entries, entry, out),
+        Cell::Tuple(members) => listed(*b"()", b",", members, out, self::cell),
+        Cell::Bag(tuples) => listed(*b"{}", b",", tuples, out, self::cell),
+        Cell::Map(entries) => listed(*b"[]", b",", entries, out, entry),
     }
 }
 
@@ -31,11 +31,19 @@ fn entry(entry: Cell<'_>, out: &mut Vec<u8>) {
     cell(value, out);
 }
 
-fn bracketed(brackets: [u8; 2], items: Items<'_>, print: fn(Cell<'_>, &mut Vec<u8>), out: &mut Vec<u8>) {
+/// Items between brackets, with a separator between each two.
+#[inline]
+pub fn listed<T>(
+    brackets: [u8; 2],
+    separator: &[u8],
+    items: impl IntoIterator<Item = T>,
+    out: &mut Vec<u8>,
+    print: impl Fn(T, &mut Vec<u8>),
+) {
     out.push(brackets[0]);
-    for (index, item) in items.enumerate() {
+    for (index, item) in items.into_iter().enumerate() {
         if index > 0 {
-            out.push(b',');
+            out.extend_from_slice(separator);
         }
         print(item, out);
     }

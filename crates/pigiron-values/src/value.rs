@@ -15,7 +15,9 @@ use pigiron_types::{Literal, Type};
 use crate::any::{self, tag};
 use crate::big::{self, BigDecimal, BigInt};
 use crate::datetime::DateTime;
-use crate::{AnyBuilder, Cell, Ordered, Reader, Result, Settings, arrow_type, cast, print, write_key};
+use crate::{
+    AnyBuilder, AnyWriter, Cell, Ordered, Reader, Result, Settings, arrow_type, cast, print, write_key,
+};
 
 /// Equal, ordered and hashed as Pig's keys are.
 #[derive(Clone, Debug, Default)]
@@ -81,16 +83,7 @@ impl Value {
                 out.push(self.tag());
                 items.iter().for_each(|item| any::write_item(out, |out| item.encode(out)));
             }
-            Value::Map(entries) => {
-                out.push(tag::MAP);
-                for (key, value) in entries {
-                    any::write_item(out, |out| {
-                        out.push(tag::TUPLE);
-                        any::write_item(out, |out| any::encode(Cell::Text(key.as_bytes()), out));
-                        any::write_item(out, |out| value.encode(out));
-                    });
-                }
-            }
+            Value::Map(entries) => AnyWriter(out).map(entries.iter(), |value, out| value.encode(out.0)),
         }
     }
 

@@ -13,7 +13,7 @@ use pigiron_values::{self as values, Column, Value};
 use super::{Action, Node, Program, Use, bags, inner, logic};
 use crate::batch::Batch;
 use crate::error::{EngineError, Result};
-use crate::report::Failed;
+use crate::report::{Failed, Loss};
 
 pub struct Frame<'a> {
     pub program: &'a Program,
@@ -157,8 +157,7 @@ impl<'a> Frame<'a> {
             let (origin, field) = (&self.program.origin, field.unwrap_or("an expression").to_owned());
             self.program.tally.failed(Failed {
                 origin,
-                field,
-                ty,
+                loss: Loss::Values { field, ty: ty.clone() },
                 count: converted.failures,
                 value,
                 place: None,

@@ -104,7 +104,7 @@ impl Write {
         }
         let bytes = file.close()?;
         let written = &mut *self.written.lock();
-        (written.bytes, written.files) = (written.bytes + bytes, written.files + 1);
+        (written.bytes, written.files) = (written.bytes + bytes, written.files + file.files());
         Ok(())
     }
 

@@ -1,67 +1,50 @@
-//! A buffer of indexed records, as the engine sees it.
+//! The records of PigStorage and TextLoader, as the engine sees them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BinaryViewArray, UInt32Array};
 use arrow::buffer::OffsetBuffer;
 use pigiron_types::{Shape, Type};
 use pigiron_values::{Converted, Settings, cast, ragged_array};
 
-use super::advice;
+use super::advice::{self, Loaded, Sample};
 use super::columns::{Text, flawless};
-use super::index::Index;
-use super::masks::Level;
-use super::records::Records;
+use super::lines::Lines;
+use super::schema_file;
 use crate::error::Result;
-use crate::loader::Chunk;
+use crate::loader::{Chunk, ChunkReader};
 
 pub struct TextChunk {
-    pub records: Records,
-    pub index: Index,
-    pub is_utf8: OnceLock<bool>,
+    pub lines: Lines,
     /// `None` for TextLoader, whose one field is the line.
     pub delimiter: Option<u8>,
     /// The value of a first field that the file does not hold.
     pub tag: Option<Vec<u8>>,
     pub source: Shape,
-    pub level: Level,
+}
+
+impl ChunkReader for TextChunk {
+    fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>> {
+        Ok(self.lines.next(self.delimiter)?.then_some(self))
+    }
 }
 
 impl TextChunk {
-    pub fn new(delimiter: Option<u8>, source: Shape) -> TextChunk {
-        let (records, index, is_utf8) = Default::default();
-        TextChunk { records, index, is_utf8, delimiter, tag: None, source, level: Level::best() }
-    }
-    pub fn bytes(&self) -> &[u8] {
-        &self.records.buffer[..self.records.len]
-    }
-
-    pub fn is_utf8(&self) -> bool {
-        self.index.is_ascii || *self.is_utf8.get_or_init(|| simdutf8::basic::from_utf8(self.bytes()).is_ok())
-    }
-
-    fn text(&self, as_chararray: bool) -> Text<'_> {
-        // A delimiter above 127 could cut a character of a valid buffer in two.
-        let is_utf8 = as_chararray && self.delimiter.is_none_or(|byte| byte.is_ascii()) && self.is_utf8();
-        Text {
-            buffer: &self.records.buffer,
-            is_utf8,
-            empty_is_null: self.delimiter.is_some(),
-            level: self.level,
-        }
+    fn text(&self, ty: &Type) -> Text<'_> {
+        Text { empty_is_null: self.delimiter.is_some(), ..self.lines.text(ty, self.delimiter) }
     }
 
     /// A field's position in the file; `None` for the tag.
-    pub fn position(&self, field: usize) -> Option<usize> {
+    fn position(&self, field: usize) -> Option<usize> {
         field.checked_sub(usize::from(self.tag.is_some()))
     }
 
     fn field(&self, field: usize, ty: &Type, rows: Option<&[u32]>, settings: &Settings) -> Result<Converted> {
         if let Some(position) = self.position(field) {
-            let mut text = self.text(*ty == Type::CharArray);
+            let mut text = self.text(ty);
             // TextLoader's only field may be empty, but any other is absent.
             text.empty_is_null |= position > 0;
-            return text.convert(&self.index.spans(position, rows), ty, settings);
+            return text.convert(&self.lines.index.spans(position, rows), ty, settings);
         }
         let repeat = UInt32Array::from_value(0, rows.map_or(self.len(), <[u32]>::len));
         Ok(cast(
@@ -73,13 +56,8 @@ impl TextChunk {
 
     fn whole_records(&self, rows: Option<&[u32]>) -> Result<ArrayRef> {
         let count = rows.map_or(self.len(), <[u32]>::len);
-        let (mut spans, mut offsets) = (Vec::with_capacity(count * self.index.width(0)), vec![0]);
-        for at in 0..count {
-            self.index.push_record(rows.map_or(at, |rows| rows[at] as usize), &mut spans);
-            offsets.push(spans.len() as i32);
-        }
-        let records =
-            ragged_array(OffsetBuffer::new(offsets.into()), Arc::new(self.text(false).bytes(&spans)), None);
+        let (spans, offsets) = self.lines.all_fields(rows, |_, _| {});
+        let records = ragged_array(offsets, Arc::new(self.text(&Type::Bytes).bytes(&spans)), None);
         let Some(tag) = &self.tag else { return Ok(records) };
         let tags = Arc::new(BinaryViewArray::from_iter_values(std::iter::repeat_n(tag, count)));
         Ok(pigiron_values::concat(&[
@@ -91,11 +69,11 @@ impl TextChunk {
 
 impl Chunk for TextChunk {
     fn len(&self) -> usize {
-        self.index.len()
+        self.lines.index.len()
     }
 
     fn width(&self) -> Option<usize> {
-        Some(self.index.common_width()? + usize::from(self.tag.is_some()))
+        Some(self.lines.index.common_width()? + usize::from(self.tag.is_some()))
     }
 
     fn column(
@@ -106,31 +84,24 @@ impl Chunk for TextChunk {
         settings: &Settings,
     ) -> Result<Converted> {
         let Some(field) = field else { return Ok(flawless(self.whole_records(rows)?)) };
-        // A saved schema types the text first, and the script's own type is a cast of that.
-        match self.source.fields().and_then(|fields| fields.get(field)) {
-            Some(saved) if !saved.ty.same_layout(ty) && saved.ty != Type::Bytes => {
-                let first = self.field(field, &saved.ty, rows, settings)?;
-                let second = cast(&first.array, ty, settings)?;
-                let first_failure = first.first_failure.into_iter().chain(second.first_failure).min();
-                Ok(Converted {
-                    array: second.array,
-                    failures: first.failures + second.failures,
-                    first_failure,
-                })
-            }
-            _ => self.field(field, ty, rows, settings),
-        }
+        schema_file::as_saved(&self.source, field, ty, settings, |ty| self.field(field, ty, rows, settings))
     }
 
     fn field_text(&self, field: usize, row: usize) -> String {
         let bytes = match self.position(field) {
-            Some(position) => &self.bytes()[self.index.span(row, position).range()],
+            Some(position) => self.lines.get(self.lines.index.span(row, position)),
             None => self.tag.as_deref().unwrap_or_default(),
         };
         String::from_utf8_lossy(bytes).into_owned()
     }
 
     fn advice(&self, wanted: &[(usize, Type)]) -> Vec<String> {
-        advice::advise(self, wanted)
+        let mut advice = advice::encoding(&self.lines, wanted);
+        if let Some(delimiter) = self.delimiter.filter(|delimiter| *delimiter != b'\n') {
+            let wanted = wanted.iter().filter_map(|(field, ty)| Some((self.position(*field)?, ty.clone())));
+            let sample = Sample::of(&self.lines, |span| self.lines.get(span).to_vec());
+            advice.extend(sample.advise(Loaded::Plainly, delimiter, &wanted.collect::<Vec<_>>()));
+        }
+        advice
     }
 }

@@ -6,11 +6,12 @@ use arrow::array::{ArrayRef, BinaryViewArray, PrimitiveArray};
 use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow::datatypes::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
 use pigiron_types::Type;
-use pigiron_values::{Converted, Settings, cast, parse, view_at};
+use pigiron_values::{Converted, Settings, cast, parse, view_at, with_nulls};
 
 use super::digits::{Number, PlainNumbers};
 use super::index::Span;
 use super::masks::Level;
+use super::records::{PADDING, Records};
 use crate::error::Result;
 
 /// A padded buffer that spans point into.
@@ -34,6 +35,25 @@ impl Text<'_> {
             Type::CharArray if self.is_utf8 => flawless(self.valid_text(spans)),
             _ => cast(&(Arc::new(self.bytes(spans)) as ArrayRef), ty, settings)?,
         })
+    }
+
+    /// Converts what `write` makes of each span's bytes, which must be UTF-8 if they are.
+    pub fn convert_rewritten(
+        &self,
+        spans: &[Span],
+        ty: &Type,
+        settings: &Settings,
+        mut write: impl FnMut(usize, &[u8], &mut Vec<u8>),
+    ) -> Result<Converted> {
+        let mut text =
+            Vec::with_capacity(spans.iter().map(|span| span.len as usize).sum::<usize>() + PADDING);
+        let rewrite = |(at, span): (usize, &Span)| {
+            let start = text.len();
+            write(at, &self.buffer[span.range()], &mut text);
+            Span::of(start..text.len())
+        };
+        let spans: Vec<_> = spans.iter().enumerate().map(rewrite).collect();
+        Text { buffer: &Records::of(text).buffer, ..*self }.convert(&spans, ty, settings)
     }
 
     fn numbers<T: ArrowPrimitiveType<Native: Number>>(
@@ -86,6 +106,35 @@ impl Text<'_> {
 
 pub fn flawless(array: ArrayRef) -> Converted {
     Converted { array, failures: 0, first_failure: None }
+}
+
+/// Counts as failures the rows that are null although they had a value.
+pub fn counted(array: ArrayRef, had_value: impl Fn(usize) -> bool) -> Converted {
+    let nulls = array.nulls().map(|nulls| !nulls.inner());
+    let mut failed =
+        nulls.iter().flat_map(BooleanBuffer::set_indices).filter(|row| had_value(*row)).peekable();
+    let first_failure = failed.peek().copied();
+    Converted { failures: failed.count(), first_failure, array }
+}
+
+pub fn null_unless(converted: Converted, is_present: impl Fn(usize) -> bool) -> Result<Converted> {
+    let present = NullBuffer::new(BooleanBuffer::collect_bool(converted.array.len(), is_present));
+    Ok(Converted { array: with_nulls(&converted.array, Some(&present))?, ..converted })
+}
+
+/// For a loader that types its fields itself: the script's own type is a cast of that.
+pub fn recast(loaded: Converted, ty: &Type, settings: &Settings) -> Result<Converted> {
+    let mut converted = cast(&loaded.array, ty, settings)?;
+    converted.absorb(&loaded);
+    Ok(converted)
+}
+
+/// Each of `rows`, or of all `count`.
+pub fn of_rows<T>(rows: Option<&[u32]>, count: usize, of_row: impl Fn(usize) -> T) -> Vec<T> {
+    match rows {
+        Some(rows) => rows.iter().map(|row| of_row(*row as usize)).collect(),
+        None => (0..count).map(of_row).collect(),
+    }
 }
 
 #[cfg(test)]

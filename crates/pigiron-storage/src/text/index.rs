@@ -9,8 +9,9 @@
 
 use std::ops::Range;
 
-use super::masks::{Instructions, Kernel, Level};
-use super::records::{Records, Terminator};
+use super::masks::{Instructions, Kernel, Level, Masks};
+use super::records::Records;
+use super::terminator::Terminator;
 
 /// A field's place in the buffer. A field that a record lacks is empty, and so null like any empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,8 +25,27 @@ impl Span {
         self.start as usize..self.start as usize + self.len as usize
     }
 
+    pub fn of(range: Range<usize>) -> Span {
+        Span::between(range.start as u32, range.end as u32)
+    }
+
     fn between(start: u32, end: u32) -> Span {
         Span { start, len: end - start }
+    }
+}
+
+/// Hides delimiters and line ends from the scan.
+pub trait Quoting {
+    /// The quoted bytes of a block. It is given each block of a buffer in turn, and may see junk after the last.
+    fn quoted(&mut self, instructions: impl Instructions, block: &[u8; 64], masks: Masks) -> u64;
+}
+
+struct NoQuotes;
+
+impl Quoting for NoQuotes {
+    #[inline(always)]
+    fn quoted(&mut self, _: impl Instructions, _: &[u8; 64], _: Masks) -> u64 {
+        0
     }
 }
 
@@ -43,21 +63,40 @@ pub struct Index {
 impl Index {
     /// Without a `delimiter` each record is one field.
     pub fn build(&mut self, records: &Records, delimiter: Option<u8>, terminator: &Terminator, level: Level) {
-        self.firsts.clear();
-        self.starts.clear();
         match terminator {
-            Terminator::Line => {
-                let delimiter = delimiter.unwrap_or(b'\n');
-                let mut scan = Scan { records, delimiter, ends: &mut self.ends, found: Found::default() };
-                level.run(&mut scan);
-                let found = scan.found;
-                self.is_ascii = !found.non_ascii;
-                self.find_lines(&records.buffer, &found);
-            }
             Terminator::Custom(terminator) => {
                 self.build_plainly(&records.buffer[..records.len], delimiter, terminator)
             }
+            _ => self.scan(records, delimiter.unwrap_or(b'\n'), &mut NoQuotes, level),
         }
+    }
+
+    /// Records are lines.
+    pub fn scan(&mut self, records: &Records, delimiter: u8, quoting: &mut impl Quoting, level: Level) {
+        let mut scan = Scan { records, delimiter, quoting, ends: &mut self.ends, found: Found::default() };
+        level.run(&mut scan);
+        let found = scan.found;
+        self.is_ascii = !found.non_ascii;
+        self.find_lines(&records.buffer, &found);
+    }
+
+    /// Forgets the records at these rows, which ascend.
+    pub fn remove(&mut self, rows: &[usize]) {
+        let (mut removed, mut kept, mut first) = (rows.iter().peekable(), 0, 0);
+        for row in 0..self.len() {
+            let fields = first..self.firsts[row + 1] as usize;
+            first = fields.end;
+            if removed.next_if_eq(&&row).is_none() {
+                self.starts[kept] = self.starts[row];
+                self.firsts[kept + 1] = self.firsts[kept] + fields.len() as u32;
+                self.ends.copy_within(fields, self.firsts[kept] as usize);
+                kept += 1;
+            }
+        }
+        self.starts.truncate(kept);
+        self.firsts.truncate(kept + 1);
+        self.width = (kept > 0).then(|| self.width(0));
+        self.width = self.width.filter(|width| (0..kept).all(|row| self.width(row) == *width));
     }
 
     pub fn len(&self) -> usize {
@@ -80,6 +119,12 @@ impl Index {
             _ if at < self.firsts[row + 1] as usize => Span::between(self.ends[at - 1] + 1, self.ends[at]),
             _ => Span::default(),
         }
+    }
+
+    /// A whole record, without its terminator.
+    #[inline]
+    pub fn record(&self, row: usize) -> Span {
+        Span::between(self.starts[row], self.ends[self.firsts[row + 1] as usize - 1])
     }
 
     /// One field of the given records, or of all.
@@ -109,6 +154,8 @@ impl Index {
     }
 
     fn find_lines(&mut self, text: &[u8], found: &Found) {
+        self.firsts.clear();
+        self.starts.clear();
         let ends = &self.ends[..found.ends];
         let ends_line = |end: u32| matches!(text[end as usize], b'\n' | b'\r');
         // Usually all lines are equally wide, and a look at every last field proves it.
@@ -140,6 +187,8 @@ impl Index {
 
     fn build_plainly(&mut self, text: &[u8], delimiter: Option<u8>, terminator: &[u8]) {
         self.ends.clear();
+        self.firsts.clear();
+        self.starts.clear();
         self.firsts.push(0);
         let mut start = 0;
         for end in memchr::memmem::find_iter(text, terminator) {
@@ -155,9 +204,10 @@ impl Index {
     }
 }
 
-struct Scan<'a> {
+struct Scan<'a, Q> {
     records: &'a Records,
     delimiter: u8,
+    quoting: &'a mut Q,
     ends: &'a mut Vec<u32>,
     found: Found,
 }
@@ -170,7 +220,7 @@ struct Found {
     non_ascii: bool,
 }
 
-impl Kernel for Scan<'_> {
+impl<Q: Quoting> Kernel for Scan<'_, Q> {
     #[inline(always)]
     fn run(&mut self, instructions: impl Instructions) {
         let len = self.records.len;
@@ -188,7 +238,7 @@ impl Kernel for Scan<'_> {
                 let text = if base + 64 <= len { u64::MAX } else { (1 << (len - base)) - 1 };
                 let masks = instructions.masks(block, self.delimiter);
                 let second_half_of_crlf = masks.line_feed & (masks.carriage_return << 1 | after_return);
-                let kept = text & !second_half_of_crlf;
+                let kept = text & !second_half_of_crlf & !self.quoting.quoted(instructions, block, masks);
                 let line_ends = (masks.line_feed | masks.carriage_return) & kept;
                 let field_ends = masks.delimiter & kept | line_ends;
                 if let Some(out) = ends[count..].first_chunk_mut() {
@@ -209,6 +259,7 @@ impl Kernel for Scan<'_> {
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::input::TextInput;
     use super::super::records::RecordReader;
     use super::*;
     use crate::files::Location;
@@ -269,7 +320,7 @@ mod tests {
             chunk_bytes in 1..700usize,
         ) {
             for level in Level::available() {
-                let reader = RecordReader::new(Box::new(std::io::Cursor::new(text.clone())), Terminator::Line, chunk_bytes, true);
+                let reader = RecordReader::new(Box::new(std::io::Cursor::new(text.clone())), Terminator::Line, chunk_bytes);
                 prop_assert_eq!(scan(reader, delimiter, level), split_plainly(&text, delimiter), "{:?}", level);
             }
         }
@@ -281,7 +332,7 @@ mod tests {
             let file = Location::local(file.path()).file().unwrap().unwrap();
             let rows = (0..file.size).step_by(step as usize).flat_map(|start| {
                 let split = Split { file: file.clone(), range: start..file.size.min(start + step) };
-                scan(RecordReader::open(&split, None, Terminator::Line).unwrap(), b'\t', Level::best())
+                scan(TextInput::new(Terminator::Line).records(&split).unwrap(), b'\t', Level::best())
             });
             prop_assert_eq!(rows.collect::<Rows>(), split_plainly(&text, b'\t'));
         }

@@ -5,21 +5,21 @@ use std::io::Read;
 use pigiron_types::{Content, Field, Properties, Shape, Type};
 
 use super::chunk::TextChunk;
-
+use super::input::{TextFormat, TextInput};
+use super::lines::Lines;
 use super::options::{Options, Tag};
-use super::records::{CHUNK_BYTES, RecordReader, Terminator};
+use super::records::{CHUNK_BYTES, RecordReader};
 use super::schema_file;
-use crate::codec::Codec;
-use crate::error::{AtPath, Result, invalid};
-use crate::files::InputFile;
+use super::terminator::Terminator;
+use crate::error::{Result, invalid};
 use crate::files::paths::Input;
-use crate::loader::{Chunk, ChunkReader, LoadFormat, SchemaParser, Split, USUAL_COMPRESSION, WantedField};
+use crate::loader::{ChunkReader, SchemaParser, Split, WantedField};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct TextLoader {
     /// `None` where the whole record is one field.
     options: Option<Options>,
-    terminator: Terminator,
+    input: TextInput,
 }
 
 impl TextLoader {
@@ -31,14 +31,15 @@ impl TextLoader {
         if !arguments.is_empty() {
             return invalid("TextLoader takes no arguments");
         }
-        let custom = properties.get("textinputformat.record.delimiter").filter(|text| !text.is_empty());
-        let terminator =
-            custom.map_or(Terminator::Line, |text| Terminator::Custom(text.clone().into_bytes()));
-        Ok(TextLoader { options: None, terminator })
+        Ok(TextLoader { options: None, input: TextInput::new(Terminator::of_lines(properties)) })
     }
 }
 
-impl LoadFormat for TextLoader {
+impl TextFormat for TextLoader {
+    fn input(&self) -> &TextInput {
+        &self.input
+    }
+
     fn shape(&self, input: Input, _: SchemaParser) -> Result<Shape> {
         let unknown = Ok(Shape::Ragged(Content::Raw));
         let Some(options) = self.options.as_ref().filter(|options| options.schema_file != Some(false)) else {
@@ -61,61 +62,23 @@ impl LoadFormat for TextLoader {
         Ok(Shape::of(tag.into_iter().chain(saved)))
     }
 
-    /// A custom terminator can overlap itself, so only reading from the start finds its records.
-    fn can_split(&self, file: &InputFile) -> Result<bool> {
-        Ok(Codec::of_input(&file.path)?.is_none() && self.terminator == Terminator::Line)
-    }
-
-    fn expanded_size(&self, file: &InputFile) -> u64 {
-        file.size * if matches!(Codec::of_input(&file.path), Ok(None)) { 1 } else { USUAL_COMPRESSION }
-    }
-
     fn open(&self, split: &Split, source: &Shape, _: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
-        let path = split.path();
-        let records = RecordReader::open(split, Codec::of_input(path)?, self.terminator.clone())?;
         let tag = self.options.as_ref().and_then(|options| options.tag).map(|tag| match tag {
-            Tag::FileName => path.name().as_bytes().to_vec(),
-            Tag::Path => path.uri().into_bytes(),
+            Tag::FileName => split.path().name().as_bytes().to_vec(),
+            Tag::Path => split.path().uri().into_bytes(),
         });
         let delimiter = self.options.as_ref().map(|options| options.delimiter);
-        let chunk = TextChunk { tag, ..TextChunk::new(delimiter, source.clone()) };
-        Ok(Box::new(TextReader {
-            path: path.to_string(),
-            records,
-            terminator: self.terminator.clone(),
-            chunk,
-        }))
+        Ok(Box::new(TextChunk { lines: self.input.lines(split)?, delimiter, tag, source: source.clone() }))
     }
 }
 
 /// Reads a program's output as PigStorage reads a file.
 pub fn delimited_lines(output: impl Read + Send + 'static, delimiter: u8) -> Box<dyn ChunkReader> {
-    Box::new(TextReader {
-        path: "its output".into(),
-        records: RecordReader::new(Box::new(output), Terminator::Line, CHUNK_BYTES, false),
-        terminator: Terminator::Line,
-        chunk: TextChunk::new(Some(delimiter), Shape::Ragged(Content::Raw)),
+    let records = RecordReader::new(Box::new(output), Terminator::Line, CHUNK_BYTES);
+    Box::new(TextChunk {
+        lines: Lines::new("its output".into(), records),
+        delimiter: Some(delimiter),
+        tag: None,
+        source: Shape::Ragged(Content::Raw),
     })
-}
-
-struct TextReader {
-    path: String,
-    records: RecordReader,
-    terminator: Terminator,
-    chunk: TextChunk,
-}
-
-impl ChunkReader for TextReader {
-    fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>> {
-        let chunk = &mut self.chunk;
-        let Some(records) =
-            self.records.next(std::mem::take(&mut chunk.records)).cannot("read", &self.path)?
-        else {
-            return Ok(None);
-        };
-        chunk.index.build(&records, chunk.delimiter, &self.terminator, chunk.level);
-        chunk.records = records;
-        chunk.is_utf8.take();
-        Ok(Some(chunk))
-    }
 }

@@ -17,6 +17,16 @@ pub struct Masks {
 pub trait Instructions: Copy {
     fn masks(self, block: &[u8; 64], delimiter: u8) -> Masks;
 
+    /// The bytes of a block that pass a test. The compiler makes vector comparisons of a simple one.
+    #[inline(always)]
+    fn passing(self, block: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
+        let mut marks = [0; 64];
+        for (mark, byte) in marks.iter_mut().zip(block) {
+            *mark = if test(*byte) { 0xFF } else { 0 };
+        }
+        self.masks(&marks, 0).non_ascii
+    }
+
     /// Writes `base` plus the position of each set bit to the front of `out`, and junk after them.
     #[inline(always)]
     fn positions(self, mut mask: u64, base: u32, out: &mut [u32; 64]) {

@@ -4,10 +4,7 @@ use std::io::{self, Read};
 
 use arrow::buffer::Buffer;
 
-use super::split_lines::SplitLines;
-use crate::codec::Codec;
-use crate::error::{AtPath, Result};
-use crate::loader::Split;
+use super::terminator::Terminator;
 
 /// The longest record, in bytes. Without it, a file with no line ends would be read into memory whole.
 pub const RECORD_LIMIT: usize = 256 << 20;
@@ -16,14 +13,6 @@ pub const RECORD_LIMIT: usize = 256 << 20;
 pub const PADDING: usize = 64;
 
 pub const CHUNK_BYTES: usize = 128 << 10;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Terminator {
-    /// LF, CRLF or a lone CR.
-    Line,
-    /// Hadoop's `textinputformat.record.delimiter`.
-    Custom(Vec<u8>),
-}
 
 /// Whole records, each with its terminator, followed by at least [`PADDING`] bytes.
 #[derive(Default)]
@@ -34,35 +23,16 @@ pub struct Records {
 
 pub struct RecordReader {
     input: Box<dyn Read + Send>,
-    terminator: Terminator,
+    pub terminator: Terminator,
     chunk_bytes: usize,
     /// The start of a record that the last buffer cut.
     carried: Vec<u8>,
-    at_file_start: bool,
     exhausted: bool,
 }
 
 impl RecordReader {
-    pub fn open(split: &Split, codec: Option<Codec>, terminator: Terminator) -> Result<RecordReader> {
-        let whole = split.range == (0..split.file.size);
-        let input: Box<dyn Read + Send> = match codec {
-            Some(codec) if split.file.size > 0 => codec.decoder(split.file.reader()?),
-            _ if whole => split.file.reader()?,
-            _ => Box::new(SplitLines::new(&split.file.open()?, &split.range).cannot("read", split.path())?),
-        };
-        // A small file should not pay for a large buffer.
-        let small = whole && codec.is_none() && split.file.size > 0;
-        let chunk_bytes = if small { CHUNK_BYTES.min(split.file.size as usize + 1) } else { CHUNK_BYTES };
-        Ok(RecordReader::new(input, terminator, chunk_bytes, split.range.start == 0))
-    }
-
-    pub fn new(
-        input: Box<dyn Read + Send>,
-        terminator: Terminator,
-        chunk_bytes: usize,
-        at_file_start: bool,
-    ) -> Self {
-        RecordReader { input, terminator, chunk_bytes, carried: Vec::new(), at_file_start, exhausted: false }
+    pub fn new(input: Box<dyn Read + Send>, terminator: Terminator, chunk_bytes: usize) -> Self {
+        RecordReader { input, terminator, chunk_bytes, carried: Vec::new(), exhausted: false }
     }
 
     /// The next records. The memory of `previous` is used again if no array still points into it.
@@ -77,11 +47,8 @@ impl RecordReader {
         bytes[..filled].copy_from_slice(&self.carried);
         let len = loop {
             filled += self.fill(&mut bytes[filled..wanted])?;
-            if std::mem::take(&mut self.at_file_start) {
-                filled = drop_byte_order_mark(&mut bytes[..filled])?;
-            }
             if self.exhausted {
-                break self.terminate(&mut bytes, filled);
+                break self.terminate(&mut bytes, filled)?;
             }
             if let Some(end) = self.terminator.last_end(&bytes[..filled]) {
                 self.carried.clear();
@@ -89,7 +56,7 @@ impl RecordReader {
                 break end;
             }
             if filled > RECORD_LIMIT {
-                return Err(record_too_long());
+                return Err(too_long(&self.terminator.unended(&bytes[..filled])));
             }
             wanted = (2 * wanted).min(RECORD_LIMIT + 2);
             grow(&mut bytes, wanted);
@@ -111,35 +78,20 @@ impl RecordReader {
     }
 
     /// Gives the file's last record a terminator if it has none.
-    fn terminate(&self, bytes: &mut Vec<u8>, filled: usize) -> usize {
-        let (ended, terminator): (bool, &[u8]) = match &self.terminator {
-            Terminator::Line => (matches!(bytes[..filled].last(), Some(b'\n' | b'\r')), b"\n"),
-            Terminator::Custom(custom) => {
-                (self.terminator.last_end(&bytes[..filled]) == Some(filled), custom)
-            }
-        };
-        if ended || filled == 0 {
-            return filled;
-        }
-        let len = filled + terminator.len();
+    fn terminate(&self, bytes: &mut Vec<u8>, filled: usize) -> io::Result<usize> {
+        let missing = self.terminator.missing_from(&bytes[..filled])?;
+        let len = filled + missing.len();
         grow(bytes, len);
-        bytes[filled..len].copy_from_slice(terminator);
-        len
+        bytes[filled..len].copy_from_slice(missing);
+        Ok(len)
     }
 }
 
-impl Terminator {
-    /// Where the last record ends that is surely whole. A final CR may be half of a CRLF.
-    fn last_end(&self, bytes: &[u8]) -> Option<usize> {
-        match self {
-            Terminator::Line => {
-                memchr::memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes)).map(|at| at + 1)
-            }
-            // From the front, because matches may overlap.
-            Terminator::Custom(custom) => {
-                memchr::memmem::find_iter(bytes, custom).last().map(|at| at + custom.len())
-            }
-        }
+impl Records {
+    pub fn of(mut bytes: Vec<u8>) -> Records {
+        let len = bytes.len();
+        grow(&mut bytes, len);
+        Records { buffer: Buffer::from_vec(bytes), len }
     }
 }
 
@@ -150,19 +102,6 @@ fn grow(bytes: &mut Vec<u8>, text_bytes: usize) {
     }
 }
 
-fn drop_byte_order_mark(bytes: &mut [u8]) -> io::Result<usize> {
-    match bytes {
-        [0xEF, 0xBB, 0xBF, ..] => {
-            bytes.copy_within(3.., 0);
-            Ok(bytes.len() - 3)
-        }
-        [0xFF, 0xFE, _, 0, ..] | [0xFE, 0xFF, 0, ..] => Err(io::Error::other(
-            "it is UTF-16 text; convert it, for example with `iconv -f UTF-16 -t UTF-8`",
-        )),
-        _ => Ok(bytes.len()),
-    }
-}
-
-pub fn record_too_long() -> io::Error {
-    io::Error::other(format!("it has a line longer than the limit of {} MiB", RECORD_LIMIT >> 20))
+pub fn too_long(record: &str) -> io::Error {
+    io::Error::other(format!("{record} longer than the limit of {} MiB", RECORD_LIMIT >> 20))
 }

@@ -2,8 +2,10 @@
 //! Other tools read them, so the JSON is Pig's to the letter.
 
 use pigiron_types::{Content, Field, Shape, Type};
+use pigiron_values::{Converted, Settings};
 use serde::{Deserialize, Serialize};
 
+use super::columns::recast;
 use crate::error::{AtPath, Result};
 use crate::files::Location;
 use crate::files::paths::Input;
@@ -57,6 +59,22 @@ pub fn find(input: Input) -> Result<Option<Vec<Field>>> {
             .cannot("read", file)?;
     let shape = shape_of(Some(&saved)).cannot("read", file)?;
     Ok(shape.fields().map(<[Field]>::to_vec))
+}
+
+/// A field as `ty`. A saved schema types the text first, and the script's own type is a cast of that.
+pub fn as_saved(
+    source: &Shape,
+    field: usize,
+    ty: &Type,
+    settings: &Settings,
+    convert: impl Fn(&Type) -> Result<Converted>,
+) -> Result<Converted> {
+    match source.fields().and_then(|fields| fields.get(field)) {
+        Some(saved) if !saved.ty.same_layout(ty) && saved.ty != Type::Bytes => {
+            recast(convert(&saved.ty)?, ty, settings)
+        }
+        _ => convert(ty),
+    }
 }
 
 pub fn write(folder: &Location, fields: &[Field], delimiter: u8) -> Result<()> {

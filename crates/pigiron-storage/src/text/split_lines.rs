@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read, Take, Write};
 use std::ops::Range;
 
-use super::records::{RECORD_LIMIT, record_too_long};
+use super::records::{RECORD_LIMIT, too_long};
+use super::terminator::Terminator;
 use crate::files::{FileReader, OpenFile};
 
 /// What the last line usually has beyond the range.
@@ -62,7 +63,7 @@ fn finish_line(input: &mut impl BufRead, rest: &mut impl Write) -> io::Result<u6
             Some(byte) => after_return = byte == b'\r',
         }
     }
-    Err(record_too_long())
+    Err(too_long(&Terminator::Line.unended(b"")))
 }
 
 #[cfg(test)]

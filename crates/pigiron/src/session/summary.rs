@@ -7,7 +7,7 @@
 
 use std::time::Duration;
 
-use pigiron_engine::{Advice, ConversionFailures, Findings, Store, Written};
+use pigiron_engine::{Advice, Findings, Loss, Losses, Store, Written};
 use pigiron_udf::{Remarks, Warning};
 
 use crate::Log;
@@ -19,7 +19,7 @@ const LISTED_FIELDS: usize = 50;
 #[derive(Default)]
 pub(super) struct Summary {
     pub outputs: Vec<Stored>,
-    conversions: Vec<ConversionFailures>,
+    losses: Vec<Losses>,
     advice: Vec<Advice>,
     spilled_bytes: u64,
 }
@@ -49,9 +49,9 @@ impl Stored {
 impl Summary {
     /// Reading an input again finds the same things, which are told once.
     pub fn note(&mut self, mut findings: Findings) {
-        findings.conversions.retain(|failures| !self.conversions.contains(failures));
+        findings.losses.retain(|losses| !self.losses.contains(losses));
         findings.advice.retain(|advice| !self.advice.contains(advice));
-        self.conversions.extend(findings.conversions);
+        self.losses.extend(findings.losses);
         self.advice.extend(findings.advice);
         self.spilled_bytes += findings.spilled_bytes;
     }
@@ -75,25 +75,31 @@ impl Summary {
         if self.spilled_bytes > 0 {
             log.info(&format!("spilled {} to disk", size(self.spilled_bytes)));
         }
-        let (listed, rest) = self.conversions.split_at(self.conversions.len().min(LISTED_FIELDS));
-        listed.iter().for_each(|failures| log.warn(&conversion_line(failures)));
+        let (listed, rest) = self.losses.split_at(self.losses.len().min(LISTED_FIELDS));
+        listed.iter().for_each(|losses| log.warn(&loss_line(losses)));
         if !rest.is_empty() {
-            let values = counted(rest.iter().map(|failures| failures.count).sum(), "value");
+            let values = counted(rest.iter().map(|losses| losses.count).sum(), "value");
             log.warn(&format!("{values} in {} became null too", counted(rest.len() as u64, "more field")));
         }
         self.advice.iter().for_each(|advice| log.warn(&format!("{}: {}", advice.file, advice.text)));
     }
 }
 
-fn conversion_line(failures: &ConversionFailures) -> String {
-    let ConversionFailures { alias, field, ty, count, value, file, line } = failures;
-    let (values, value) = (counted(*count, "value"), value.escape_debug());
+fn loss_line(losses: &Losses) -> String {
+    let Losses { alias, loss, count, value, file, line } = losses;
     let (verb, first) = if *count == 1 { ("is", "it") } else { ("are", "the first") };
+    let lost = match loss {
+        Loss::Values { field, ty } => {
+            format!(
+                "{} of `{field}` in `{alias}` {verb} not of type {ty} and became null",
+                counted(*count, "value")
+            )
+        }
+        Loss::Lines(what) => format!("the input of `{alias}` has {} {what}", counted(*count, "line")),
+    };
     let file = file.as_ref().map_or(String::new(), |file| format!(", in {file}"));
     let line = line.map_or(String::new(), |line| format!(" line {line}"));
-    format!(
-        "{values} of `{field}` in `{alias}` {verb} not of type {ty} and became null; {first} is '{value}'{file}{line}"
-    )
+    format!("{lost}; {first} is '{}'{file}{line}", value.escape_debug().to_string().replace("\\\"", "\""))
 }
 
 /// `1 row`, `12,345 rows`

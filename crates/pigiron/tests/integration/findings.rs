@@ -33,7 +33,7 @@ fn spoilt_rows() -> Sandbox {
 }
 
 #[track_caller]
-fn assert_mentions(summary: &str, words: &[&str]) {
+pub fn assert_mentions(summary: &str, words: &[&str]) {
     assert!(
         summary.lines().any(|line| words.iter().all(|word| line.contains(word))),
         "no line with {words:?} in:\n{summary}"
@@ -80,7 +80,6 @@ fn misread_files_get_advice_and_clean_ones_none() {
 
 fn unreadable_encodings_are_refused_by_name() {
     let sandbox = Sandbox::new();
-    sandbox.file("wide.txt", b"\xFF\xFEa\0\n\0").file("a.lzo", "x");
-    sandbox.script("a = LOAD 'wide.txt'; DUMP a;").assert_fails(6, "UTF-16");
+    sandbox.file("a.lzo", "x");
     sandbox.script("a = LOAD 'a.lzo'; DUMP a;").assert_fails(6, ".lzo files are not supported");
 }

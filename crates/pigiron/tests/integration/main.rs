@@ -27,6 +27,7 @@ mod random_scripts;
 mod restrictions;
 mod sandbox;
 mod stored;
+mod text_formats;
 mod udfs;
 
 fn main() {
@@ -41,6 +42,7 @@ fn main() {
         random_scripts::trials(),
         restrictions::trials(),
         stored::trials(),
+        text_formats::trials(),
         udfs::trials(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();

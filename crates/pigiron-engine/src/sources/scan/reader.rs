@@ -13,7 +13,7 @@ use crate::batch::Batch;
 use crate::error::{EngineError, Result};
 use crate::eval::Program;
 use crate::job::Job;
-use crate::report::{Failed, Place};
+use crate::report::{Failed, Loss, Place};
 
 /// What all splits of a scan share.
 pub struct Recipe {
@@ -96,8 +96,10 @@ impl Recipe {
             let row = converted.first_failure.map(|at| rows.map_or(at, |rows| rows[at] as usize));
             self.job.tally.failed(Failed {
                 origin: &self.origin,
-                field: column.name.as_deref().map_or_else(|| format!("${field}"), str::to_owned),
-                ty: &column.ty,
+                loss: Loss::Values {
+                    field: column.name.as_deref().map_or_else(|| format!("${field}"), str::to_owned),
+                    ty: column.ty.clone(),
+                },
                 count: converted.failures,
                 value: row.map(|row| chunk.field_text(field, row)).unwrap_or_default(),
                 place: row.and_then(place),
@@ -111,7 +113,7 @@ pub struct SplitReader {
     recipe: Arc<Recipe>,
     split: Split,
     chunks: Box<dyn ChunkReader>,
-    rows_read: u64,
+    lines_read: u64,
 }
 
 impl SplitReader {
@@ -125,30 +127,39 @@ impl SplitReader {
         };
         let fields: Vec<_> = recipe.load.columns.iter().filter_map(wanted).collect();
         let chunks = loader.open(&split, &recipe.load.source, &fields)?;
-        Ok(SplitReader { recipe, split, chunks, rows_read: 0 })
+        Ok(SplitReader { recipe, split, chunks, lines_read: 0 })
     }
 
     fn read(&mut self) -> Result<Option<Batch>> {
-        let SplitReader { recipe, split, chunks, rows_read } = self;
+        let SplitReader { recipe, split, chunks, lines_read } = self;
         let tally = &recipe.job.tally;
         while let Some(chunk) = chunks.next_chunk()? {
             recipe.job.check_cancelled()?;
-            if (split.range.start, *rows_read) == (0, 0) && tally.wants_advice() {
-                tally.advise(split, chunk.advice(&recipe.fields));
+            if (split.range.start, *lines_read) == (0, 0) && tally.wants_advice() {
+                tally.advise(split.path(), chunk.advice(&recipe.fields));
             }
-            let place = |row| Place {
+            let place = |lines_before: usize| Place {
                 file: split.path().clone(),
                 split_start: split.range.start,
-                row_in_split: *rows_read + row as u64,
+                line_in_split: *lines_read + lines_before as u64,
             };
-            let batch = recipe.batch(chunk, &|row| Some(place(row)))?;
-            *rows_read += chunk.len() as u64;
+            for flaw in chunk.flaws() {
+                tally.failed(Failed {
+                    origin: &recipe.origin,
+                    loss: Loss::Lines(flaw.what.clone()),
+                    count: flaw.count,
+                    value: flaw.text.clone(),
+                    place: Some(place(flaw.lines_before)),
+                });
+            }
+            let batch = recipe.batch(chunk, &|row| Some(place(chunk.lines_before(row))))?;
+            *lines_read += chunk.lines_before(chunk.len()) as u64;
             if batch.rows > 0 {
                 return Ok(Some(batch));
             }
         }
-        tally.advise(split, chunks.skipped().into_iter().collect());
-        tally.finished(split, *rows_read);
+        tally.advise(split.path(), chunks.skipped().into_iter().collect());
+        tally.finished(split, *lines_read);
         Ok(None)
     }
 }

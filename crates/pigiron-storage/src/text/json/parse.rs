@@ -1,0 +1,316 @@
+//! Lines to the tape. A vector pass first marks every byte that can end a text or a run of digits, so that
+//! finding either end is one count of zero bits, with no loop whose length the CPU would have to guess.
+
+use super::strings::escape_length;
+use super::tape::{Kind, Node, NodeId, Tape};
+use crate::text::index::Span;
+use crate::text::lines::Lines;
+use crate::text::masks::{Instructions, Kernel};
+
+/// A line nested deeper is taken for broken. Everything that walks the tape recurses.
+const DEPTH_LIMIT: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Whole,
+    /// An object, and then more text.
+    Followed,
+    /// The members before the fault are on the tape.
+    Broken,
+    NotAnObject,
+}
+
+#[derive(Default)]
+pub struct Parser {
+    /// Takes control characters in texts, and zeros before numbers, as elephant-bird does.
+    pub is_lenient: bool,
+    nodes: Vec<Node>,
+    /// A bit for each byte of the buffer.
+    text_stops: Vec<u8>,
+    non_digits: Vec<u8>,
+}
+
+impl Parser {
+    pub fn lenient() -> Parser {
+        Parser { is_lenient: true, ..Parser::default() }
+    }
+
+    /// Begins the tape of a new buffer.
+    pub fn start(&mut self, lines: &Lines) {
+        self.nodes.clear();
+        self.nodes.push(Node::default());
+        let blocks = lines.records.buffer[..lines.records.len.next_multiple_of(64)].as_chunks().0;
+        lines.level.run(&mut Marking {
+            blocks,
+            text_stops: &mut self.text_stops,
+            non_digits: &mut self.non_digits,
+        });
+    }
+
+    pub fn tape<'a>(&'a self, lines: &'a Lines) -> Tape<'a> {
+        Tape { text: &lines.records.buffer, nodes: &self.nodes }
+    }
+
+    /// Adds a line's object, which is empty if it has none.
+    #[inline]
+    pub fn parse(&mut self, lines: &Lines, line: Span) -> (NodeId, Outcome) {
+        let Parser { is_lenient, nodes, text_stops, non_digits } = self;
+        let (text, root) = (&lines.records.buffer[..line.range().end], nodes.len());
+        let mut cursor = Line { text, text_stops, non_digits, is_lenient: *is_lenient, nodes };
+        cursor.nodes.push(Node { kind: Kind::Object, value: line, ..Node::default() });
+        let outcome = match cursor.token(line.start as usize) {
+            Some((at, b'{')) => match cursor.items::<true>(at + 1, 0) {
+                Some(end) if cursor.token(end).is_none() => Outcome::Whole,
+                Some(_) => Outcome::Followed,
+                None => Outcome::Broken,
+            },
+            _ => Outcome::NotAnObject,
+        };
+        if outcome == Outcome::Broken {
+            let unfinished = nodes[root + 1..].iter().position(|node| node.next == 0);
+            nodes.truncate(unfinished.map_or(nodes.len(), |at| root + 1 + at));
+        }
+        nodes[root].next = nodes.len() as NodeId;
+        (root as NodeId, outcome)
+    }
+}
+
+struct Marking<'a> {
+    blocks: &'a [[u8; 64]],
+    text_stops: &'a mut Vec<u8>,
+    non_digits: &'a mut Vec<u8>,
+}
+
+impl Kernel for Marking<'_> {
+    #[inline(always)]
+    fn run(&mut self, instructions: impl Instructions) {
+        // Set bits after the last block end every search.
+        let [text_stops, non_digits] = [&mut *self.text_stops, &mut *self.non_digits].map(|marks| {
+            marks.clear();
+            marks.resize(8 * (self.blocks.len() + 2), u8::MAX);
+            marks.as_chunks_mut::<8>().0
+        });
+        for ((block, text_stops), non_digits) in self.blocks.iter().zip(text_stops).zip(non_digits) {
+            let stops = instructions.passing(block, |byte| (byte == b'"') | (byte == b'\\') | (byte < b' '));
+            *text_stops = stops.to_le_bytes();
+            *non_digits = instructions.passing(block, |byte| !byte.is_ascii_digit()).to_le_bytes();
+        }
+    }
+}
+
+/// The first marked byte at or after `at`.
+#[inline(always)]
+fn next_marked(marks: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        let word = u64::from_le_bytes(*marks.get(at / 8..at / 8 + 8)?.first_chunk()?) >> (at % 8);
+        if word != 0 {
+            return Some(at + word.trailing_zeros() as usize);
+        }
+        at += 56;
+    }
+}
+
+/// Each method starts at a position and gives the one after what it read, or `None` at a fault.
+struct Line<'a> {
+    /// The buffer up to the line's end.
+    text: &'a [u8],
+    text_stops: &'a [u8],
+    non_digits: &'a [u8],
+    is_lenient: bool,
+    nodes: &'a mut Vec<Node>,
+}
+
+impl Line<'_> {
+    /// The next byte that is not white space, with its position.
+    #[inline(always)]
+    fn token(&self, mut at: usize) -> Option<(usize, u8)> {
+        loop {
+            match *self.text.get(at)? {
+                byte if byte > b' ' || !b" \t\r\n".contains(&byte) => return Some((at, byte)),
+                _ => at += 1,
+            }
+        }
+    }
+
+    /// What follows the bracket that opens an object or an array.
+    fn items<const IS_OBJECT: bool>(&mut self, at: usize, depth: usize) -> Option<usize> {
+        let closer = if IS_OBJECT { b'}' } else { b']' };
+        let (mut at, mut byte) = self.token(at).filter(|_| depth < DEPTH_LIMIT)?;
+        if byte == closer {
+            return Some(at + 1);
+        }
+        loop {
+            let mut node = Node::default();
+            if IS_OBJECT {
+                let (end, is_escaped) = self.text_end(at + 1).filter(|_| byte == b'"')?;
+                (node.key, node.is_key_escaped) = (Span::of(at + 1..end), is_escaped);
+                let (colon, _) = self.token(end + 1).filter(|(_, byte)| *byte == b':')?;
+                (at, byte) = self.token(colon + 1)?;
+            }
+            let end = self.value(at, byte, node, depth)?;
+            match self.token(end)? {
+                (comma, b',') => (at, byte) = self.token(comma + 1)?,
+                (last, byte) => return (byte == closer).then_some(last + 1),
+            }
+        }
+    }
+
+    /// Adds the value that starts with the byte `first`.
+    #[inline(always)]
+    fn value(&mut self, at: usize, first: u8, mut node: Node, depth: usize) -> Option<usize> {
+        let end;
+        let id = self.nodes.len();
+        if first == b'"' {
+            let (quote, is_escaped) = self.text_end(at + 1)?;
+            node.kind = if is_escaped { Kind::EscapedText } else { Kind::Text };
+            (node.value, end) = (Span::of(at + 1..quote), quote + 1);
+        } else if first <= b'9' {
+            (node.kind, end) = self.number(at + usize::from(first == b'-'))?;
+            node.value = Span::of(at..end);
+        } else if first == b'{' || first == b'[' {
+            self.nodes.push(Node { kind: if first == b'{' { Kind::Object } else { Kind::Array }, ..node });
+            end = if first == b'{' {
+                self.items::<true>(at + 1, depth + 1)
+            } else {
+                self.items::<false>(at + 1, depth + 1)
+            }?;
+            (self.nodes[id].value, self.nodes[id].next) = (Span::of(at..end), self.nodes.len() as NodeId);
+            return Some(end);
+        } else if self.text[at..].starts_with(b"null") {
+            end = at + 4;
+        } else {
+            end = at + [&b"true"[..], b"false"].iter().find(|word| self.text[at..].starts_with(word))?.len();
+            (node.kind, node.value) = (Kind::Boolean, Span::of(at..end));
+        }
+        self.nodes.push(Node { next: id as NodeId + 1, ..node });
+        Some(end)
+    }
+
+    /// Where the closing quote is, and whether an escape comes before it.
+    #[inline(always)]
+    fn text_end(&self, mut at: usize) -> Option<(usize, bool)> {
+        let mut is_escaped = false;
+        loop {
+            at = next_marked(self.text_stops, at)?;
+            match *self.text.get(at)? {
+                b'"' => return Some((at, is_escaped)),
+                b'\\' => (at, is_escaped) = (at + escape_length(&self.text[at..])?, true),
+                _ if self.is_lenient => at += 1,
+                _ => return None,
+            }
+        }
+    }
+
+    /// One or more.
+    #[inline(always)]
+    fn digits(&self, at: usize) -> Option<usize> {
+        Some(next_marked(self.non_digits, at)?.min(self.text.len())).filter(|end| *end > at)
+    }
+
+    /// What follows the sign.
+    #[inline(always)]
+    fn number(&self, at: usize) -> Option<(Kind, usize)> {
+        let mut end = self.digits(at)?;
+        let whole_digits = end - at;
+        if (self.text[at] == b'0') & (whole_digits > 1) & !self.is_lenient {
+            return None;
+        }
+        if self.text.get(end) == Some(&b'.') {
+            end = self.digits(end + 1)?;
+        }
+        if let Some(b'e' | b'E') = self.text.get(end) {
+            end = self.digits(end + 1 + usize::from(matches!(self.text.get(end + 1), Some(b'+' | b'-'))))?;
+        }
+        let kind = match whole_digits {
+            _ if end > at + whole_digits => Kind::Decimal,
+            ..=9 => Kind::Int,
+            10..=18 => Kind::Long,
+            _ => Kind::Decimal,
+        };
+        Some((kind, end))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::Value;
+
+    use super::*;
+    use crate::text::masks::Level;
+    use crate::text::records::RecordReader;
+    use crate::text::terminator::Terminator;
+
+    fn rebuilt(tape: Tape, id: NodeId) -> Value {
+        let (mut text, mut members) = (Vec::new(), Vec::new());
+        tape.write_value(id, &mut text);
+        tape.push_entries(id, &mut members);
+        let entry =
+            |member: NodeId| (String::from_utf8(tape.key(member).into()).unwrap(), rebuilt(tape, member));
+        match tape.node(id).kind {
+            Kind::Null => Value::Null,
+            Kind::Text | Kind::EscapedText => String::from_utf8(text).unwrap().into(),
+            Kind::Object => Value::Object(members.into_iter().map(entry).collect()),
+            Kind::Array => tape.children(id).map(|element| rebuilt(tape, element)).collect(),
+            _ => serde_json::from_slice(&text).unwrap(),
+        }
+    }
+
+    fn parsed(text: &str, level: Level) -> Vec<Option<Value>> {
+        let input = Box::new(std::io::Cursor::new(text.to_owned()));
+        let mut lines = Lines::new(String::new(), RecordReader::new(input, Terminator::Line, 1 << 20));
+        let mut parser = Parser::default();
+        lines.level = level;
+        assert!(lines.next_decoded().unwrap());
+        parser.start(&lines);
+        let line = |row| {
+            let (root, outcome) = parser.parse(&lines, lines.index.record(row));
+            Some(rebuilt(parser.tape(&lines), root)).filter(|_| outcome == Outcome::Whole)
+        };
+        (0..lines.index.len()).map(line).collect()
+    }
+
+    fn lines() -> impl Strategy<Value = String> {
+        let text = r#""([a-cé]|[d-z]{60}|\\["\\/bfnrt]|\\u00[0-9a-f]{2}|\\uD83D\\uDE00){0,3}""#;
+        let scalar =
+            prop_oneof![text, r"-?(0|[1-9][0-9]{0,22})(\.[0-9]{1,3})?([eE][-+]?[0-9])?|true|false|null"];
+        let object = move |values: BoxedStrategy<String>| {
+            let member = (text, " ?: ?", values).prop_map(|(key, colon, value)| key + &colon + &value);
+            prop::collection::vec(member, 0..5).prop_map(|members| format!("{{{}}}", members.join(",")))
+        };
+        let value = scalar.prop_recursive(3, 20, 4, move |inner| {
+            let array =
+                prop::collection::vec(inner.clone(), 0..4).prop_map(|all| format!("[{} ]", all.join(", ")));
+            prop_oneof![array, object(inner)]
+        });
+        let damage = (any::<prop::sample::Index>(), r#"[\t"\\{}\[\]:,0x-]?"#);
+        (object(value.boxed()), prop::option::of(damage)).prop_map(|(line, damage)| {
+            let mut characters: Vec<String> = line.chars().map(String::from).collect();
+            // Half a surrogate pair is a fault only to the other parser.
+            if let Some((at, replacement)) = damage.filter(|_| !line.contains("uD83D")) {
+                *at.get_mut(&mut characters) = replacement;
+            }
+            characters.concat() + "\n"
+        })
+    }
+
+    #[test]
+    fn deep_nesting_is_a_fault_and_no_crash() {
+        let nested = |depth| format!("{{\"a\":{}{}}}\n", "[".repeat(depth), "]".repeat(depth));
+        let lines = parsed(&(nested(DEPTH_LIMIT - 1) + &nested(100_000)), Level::best());
+        assert!(lines[0].is_some() && lines[1].is_none());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn every_instruction_set_agrees_with_another_parser(lines in prop::collection::vec(lines(), 1..6)) {
+            let expected: Vec<_> =
+                lines.iter().map(|line| serde_json::from_str(line).ok().filter(Value::is_object)).collect();
+            for level in Level::available() {
+                prop_assert_eq!(&parsed(&lines.concat(), level), &expected);
+            }
+        }
+    }
+}
