@@ -14,7 +14,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     paths.sort();
     let mut entries = String::new();
     for path in &paths {
-        entries += &format!("({:?}, include_str!({path:?})),\n", path.strip_prefix(&root)?);
+        // Relative, because checkouts that share a build folder also share this list.
+        let path = path.strip_prefix(&root)?;
+        entries +=
+            &format!("({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), '/', {path:?}))),\n");
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("sources.rs"), format!("&[{entries}]"))?)
 }

@@ -9,7 +9,7 @@ use datafusion_execution::config::SessionConfig;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use pigiron_plan::{Load, RelationId};
-use pigiron_storage::{Base, Input};
+use pigiron_storage::{Base, Input, InputFile};
 use pigiron_types::Properties;
 use pigiron_udf::{Hosts, Site};
 use pigiron_values::Settings;
@@ -55,6 +55,8 @@ pub struct Job {
     pub site: Site,
     /// The values of scalar relations, set before any stage that uses them runs.
     scalars: Mutex<HashMap<RelationId, ArrayRef>>,
+    /// By folder and location. Listing a remote input takes many requests.
+    listings: Mutex<HashMap<(Arc<str>, String), Arc<[InputFile]>>>,
     cancel: Cancel,
 }
 
@@ -75,12 +77,21 @@ impl Job {
             settings,
             tally: Arc::default(),
             scalars: Mutex::default(),
+            listings: Mutex::default(),
             cancel: cancel.clone(),
         }))
     }
 
     pub fn input<'a>(&'a self, load: &'a Load) -> Input<'a> {
         Base { folder: &load.folder, properties: &self.properties }.input(&load.location)
+    }
+
+    pub fn input_files(&self, load: &Load) -> Result<Arc<[InputFile]>> {
+        let (key, listings) = ((load.folder.clone(), load.location.clone()), &mut *self.listings.lock());
+        if let Some(files) = listings.get(&key) {
+            return Ok(files.clone());
+        }
+        Ok(listings.entry(key).or_insert(self.input(load).files()?.into()).clone())
     }
 
     pub fn check_cancelled(&self) -> Result<()> {

@@ -220,7 +220,7 @@ fn rewritten(
 }
 
 fn usual_width(load: &Load, job: &Job) -> Option<usize> {
-    let files = job.input(load).files().ok()?;
+    let files = job.input_files(load).ok()?;
     pigiron_storage::loader(&load.loader, &job.properties).ok()?.usual_width(files.first()?, &load.source)
 }
 
@@ -229,7 +229,7 @@ fn can_run_twice(plan: &Plan, roots: &[RelationId], job: &Job) -> bool {
     rewrite::reachable(plan, roots).plan.iter().all(|(_, relation)| match &relation.op {
         op if op.runs_user_code() => false,
         Op::Load(load) => {
-            let files = job.input(load).files().unwrap_or_default();
+            let files = job.input_files(load).unwrap_or_default();
             files.iter().all(|file| !file.is_pipe())
         }
         _ => true,

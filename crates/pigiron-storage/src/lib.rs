@@ -22,8 +22,10 @@ mod text;
 pub use binary::filter::{Filter, keeps_order, widened};
 pub use codec::Codec;
 pub use error::{Result, StorageError};
-pub use files::paths::{self, Base, Input};
-pub use files::{Entry, FileReader, FileWriter, InputFile, Location, OpenFile, Staging, StagingArea, Status};
+pub use files::{
+    Access, Base, Entry, FileReader, FileWriter, Input, InputFile, LocalCopies, Location, OpenFile,
+    Prefetcher, Staging, StagingArea, Status, paths,
+};
 pub use formats::{Target, check_built_in, loader, loader_of, storer};
 pub use loader::{Chunk, ChunkReader, Flaw, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer, spill_folder};

@@ -12,7 +12,7 @@ use pigiron_values::{Converted, Settings};
 
 use crate::binary::filter::Filter;
 use crate::error::Result;
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::files::{InputFile, Location};
 
 /// Reads Pig's schema text, such as `id:int, tags:{(tag)}`. This crate does not know Pig's syntax.

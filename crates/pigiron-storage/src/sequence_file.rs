@@ -14,7 +14,7 @@ use crate::binary::window::Window;
 use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, PerFile, damaged};
 use crate::codec::Codec;
 use crate::error::{AtPath, Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{ChunkReader, LoadFormat, SchemaParser, Split, WantedField};
 
 const MAGIC: &[u8] = b"SEQ\x06";

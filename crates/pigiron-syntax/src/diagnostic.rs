@@ -11,7 +11,7 @@
 //! ```
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use pigiron_types::{BindError, nearest};
+use pigiron_types::{BindError, nearest, without_secrets};
 
 use crate::{Sources, Span};
 
@@ -60,16 +60,16 @@ impl Diagnostic {
 
     pub fn render(&self, severity: Severity, sources: &Sources, colour: bool) -> String {
         let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let mut error = Group::with_title(level.primary_title(&self.message));
+        let mut error = Group::with_title(level.primary_title(without_secrets(&self.message)));
         let trace = self.span.and_then(|span| sources.trace(span));
         if let Some(trace) = &trace {
             error = error.element(snippet(sources, trace.written));
-            if let Some(line) = trace.substituted {
+            if let Some(line) = trace.substituted.map(without_secrets) {
                 error = error.element(Level::NOTE.message(format!("with its parameters filled in: {line}")));
             }
         }
         if let Some(help) = &self.help {
-            error = error.element(Level::HELP.message(help));
+            error = error.element(Level::HELP.message(without_secrets(help)));
         }
         let calls = trace.iter().flat_map(|trace| &trace.calls).map(|call| {
             Group::with_title(Level::NOTE.secondary_title("in the macro called here"))
@@ -85,7 +85,7 @@ fn snippet(sources: &Sources, span: Span) -> Snippet<'_, annotate_snippets::Anno
     let line = sources.line(span);
     let start = (span.start as usize - line.start).min(line.text.len());
     let end = (span.end as usize - line.start).clamp(start, line.text.len());
-    Snippet::source(line.text)
+    Snippet::source(without_secrets(line.text))
         .line_start(line.number)
         .path(sources.name(span))
         .annotation(AnnotationKind::Primary.span(start..end))

@@ -4,6 +4,7 @@ mod function;
 mod literal;
 mod operators;
 mod schema;
+mod secrets;
 mod suggest;
 mod types;
 
@@ -11,6 +12,7 @@ pub use function::{Argument, BindError, Binding, FunctionRef, Hosted, StreamComm
 pub use literal::Literal;
 pub use operators::{Arithmetic, Comparison};
 pub use schema::{Field, Schema, Shape};
+pub use secrets::without_secrets;
 pub use suggest::nearest;
 pub use types::{Content, MapValues, Type};
 

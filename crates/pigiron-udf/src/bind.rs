@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use pigiron_storage::SchemaParser;
+use pigiron_storage::{Base, SchemaParser};
 use pigiron_types::{Argument, Binding, Field, FunctionRef, Hosted, Properties, Shape, Type};
 use pigiron_values::{Result, Settings, Value, ValueError, literal};
 
 use crate::hosts::Hosts;
-use crate::instance::{ask, failure, runtime};
+use crate::instance::{ask, failure, file_failure, runtime};
 use crate::message::Message;
 use crate::registry::Language;
-use crate::{fields, task_folder};
+use crate::{fields, stand_in, task_folder};
 
 /// `None` where users have no code of that name.
 pub type Found<T> = Result<Option<T>>;
@@ -96,8 +96,7 @@ impl Binder<'_> {
         location: &str,
         declared: Option<&[Field]>,
     ) -> Found<(FunctionRef, Shape)> {
-        let request = Message::request("bind_loader").with("folder", folder).with("location", location);
-        let found = self.in_classes(&loader.name, request.with("recipe", self.recipe(loader)))?;
+        let found = self.at_location("bind_loader", loader, self.recipe(loader), folder, location)?;
         Ok(found.map(|reply| {
             let shape = match (fields::shape(reply.get("schema")), declared) {
                 (Shape::Ragged(_), Some(declared)) => fields::loosened(&Shape::of(declared.iter().cloned())),
@@ -114,9 +113,42 @@ impl Binder<'_> {
         location: &str,
         rows: &Shape,
     ) -> Found<FunctionRef> {
-        let request = Message::request("bind_storer").with("folder", folder).with("location", location);
         let recipe = self.recipe(storer).with("schema", fields::of_shape(rows));
-        Ok(self.in_classes(&storer.name, request.with("recipe", recipe))?.map(|reply| hosted(storer, &reply)))
+        Ok(self
+            .at_location("bind_storer", storer, recipe, folder, location)?
+            .map(|reply| hosted(storer, &reply)))
+    }
+
+    /// A class whose files are remote is given a local place that stands in for them.
+    fn at_location(
+        &self,
+        action: &str,
+        function: &FunctionRef,
+        recipe: Message,
+        folder: &str,
+        location: &str,
+    ) -> Found<Message> {
+        let base = Base { folder, properties: self.properties };
+        let local_folder = base.on_this_machine().resolve(".").map_err(file_failure)?.to_string();
+        let request = Message::request(action).with("folder", local_folder).with("location", location);
+        let bind = |request: Message| self.in_classes(&function.name, request);
+        if !stand_in::is_needed(base.input(location)) {
+            return bind(request.with("recipe", recipe));
+        }
+        // Only the class knows whether a plain name is a path or, say, a table.
+        let Some(trial) = bind(request.clone().with("recipe", recipe.clone()).with("only_locates", true))?
+        else {
+            return Ok(None);
+        };
+        if !trial.text("location").is_some_and(|located| located.starts_with('/') || located.contains(":/")) {
+            return bind(request.with("recipe", recipe));
+        }
+        let (input, copies) = (base.input(location), &self.hosts.copies);
+        if action == "bind_loader" {
+            stand_in::fetch(input, copies).map_err(file_failure)?;
+        }
+        let request = request.with("location", stand_in::location(input, copies).map_err(file_failure)?);
+        bind(request.with("recipe", recipe.with("has_stand_in", true)))
     }
 
     fn recipe(&self, function: &FunctionRef) -> Message {
@@ -147,6 +179,7 @@ impl Binder<'_> {
     }
 
     fn in_classes(&self, name: &str, request: Message) -> Found<Message> {
+        self.hosts.follow(self.properties)?;
         let classes = self.hosts.registry.lock().classes_for(name, self.is_built_in, self.properties);
         if classes.is_empty() {
             Ok(None)
@@ -164,8 +197,11 @@ impl Binder<'_> {
             *self.hosts.context.lock() = context.clone();
         }
         let files: Vec<String> = reply.list("files").iter().map(Value::to_string).collect();
-        let links =
-            task_folder::links(files.iter().map(String::as_str).filter(|file| !file.ends_with(".jar")));
+        let links = task_folder::links(
+            files.iter().map(String::as_str).filter(|file| !file.ends_with(".jar")),
+            &self.hosts.copies,
+            self.properties,
+        );
         let known = &mut self.hosts.registry.lock().links;
         links.and_then(|links| task_folder::merge(known, links)).map_err(|why| failure(name, why))?;
         Ok(Some(reply).filter(|reply| !reply.is("is_absent")))

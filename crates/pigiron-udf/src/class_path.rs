@@ -107,11 +107,15 @@ impl Library {
     }
 }
 
-/// The jars of `-Dpig.additional.jars`.
-pub fn additional(properties: &Properties) -> Vec<PathBuf> {
-    let listed = |key: &str| properties.get(key).map_or("", String::as_str).replace("file:", "");
-    let entries = [listed("pig.additional.jars"), listed("pig.additional.jars.uris")].join(",");
-    entries.split([',', ':']).flat_map(|entry| matching(entry.trim())).collect()
+/// The paths and globs of `-Dpig.additional.jars`. A colon separates them too, except in a URI.
+pub fn additional_patterns(properties: &Properties) -> impl Iterator<Item = &str> {
+    let lists =
+        ["pig.additional.jars", "pig.additional.jars.uris"].into_iter().filter_map(|key| properties.get(key));
+    let entries = lists.flat_map(|list| list.split(',')).map(str::trim);
+    entries.flat_map(|entry| match entry.contains("://") && !entry.contains("file:") {
+        true => vec![entry],
+        false => entry.split(':').filter(|part| !["", "file"].contains(part)).collect(),
+    })
 }
 
 /// The jars and folders of `PIG_CLASSPATH` and `PIG_HOME`.

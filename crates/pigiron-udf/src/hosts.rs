@@ -6,11 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
+use pigiron_storage::{Base, LocalCopies};
 use pigiron_types::Properties;
 use pigiron_values::datetime::Zone;
 use pigiron_values::{Result, Settings, Value, ValueError};
 
+use crate::class_path;
 use crate::connection::Connection;
+use crate::instance::file_failure;
 use crate::launch::{Launch, Runtime};
 use crate::message::Message;
 use crate::registry::{Language, Registry, Script};
@@ -26,6 +29,9 @@ pub struct Hosts {
     pub(crate) cancel: Arc<AtomicBool>,
     /// By the thread that they serve.
     workers: Mutex<HashMap<(Runtime, usize), Started>>,
+    /// After the workers, which end first.
+    pub copies: LocalCopies,
+    additional_patterns: Mutex<Vec<String>>,
     numbers: AtomicUsize,
     remarks: Mutex<Remarks>,
 }
@@ -50,6 +56,25 @@ impl Hosts {
 
     pub fn register_jar(&self, path: &Path) {
         self.registry.lock().add_jar(path);
+    }
+
+    /// Takes note of `pig.additional.jars`, if it has changed.
+    pub(crate) fn follow(&self, properties: &Properties) -> Result<()> {
+        let patterns: Vec<String> = class_path::additional_patterns(properties).map(Into::into).collect();
+        let followed = &mut *self.additional_patterns.lock();
+        if *followed != patterns {
+            let base = Base { folder: ".", properties };
+            let found = patterns
+                .iter()
+                .map(|pattern| base.matches(pattern))
+                .collect::<pigiron_storage::Result<Vec<_>>>()
+                .map_err(file_failure)?;
+            let jars = found.iter().flatten().map(|jar| self.copies.of(jar, properties));
+            self.registry.lock().additional =
+                jars.collect::<pigiron_storage::Result<_>>().map_err(file_failure)?;
+            *followed = patterns;
+        }
+        Ok(())
     }
 
     /// The file is not run until one of its functions is used.
@@ -79,7 +104,8 @@ impl Hosts {
 
     /// The first `limit` bytes of a file in one of the registered jars.
     pub fn resource(&self, name: &str, limit: u64, properties: &Properties) -> Option<Vec<u8>> {
-        self.registry.lock().resource(name, limit, properties)
+        self.follow(properties).ok()?;
+        self.registry.lock().resource(name, limit)
     }
 
     pub fn take_remarks(&self) -> Remarks {
@@ -87,6 +113,7 @@ impl Hosts {
     }
 
     pub(crate) fn launch(&self, runtime: Runtime, properties: &Properties) -> Result<Launch> {
+        self.follow(properties)?;
         Launch::new(runtime, &self.registry.lock(), properties)
     }
 

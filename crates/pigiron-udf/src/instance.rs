@@ -51,6 +51,10 @@ pub(crate) fn failure(subject: &str, why: ValueError) -> ValueError {
     ValueError::new(format!("{subject} failed: {why}"))
 }
 
+pub(crate) fn file_failure(why: pigiron_storage::StorageError) -> ValueError {
+    ValueError::new(why.to_string())
+}
+
 /// It is opened by its first request, so a task without rows costs nothing.
 pub(crate) struct Instance {
     pub site: Site,

@@ -83,7 +83,7 @@ fn java(registry: &Registry, properties: &Properties) -> Result<Launch> {
     let program = in_home.filter(|java| java.is_file()).or_else(|| on_path("java")).ok_or_else(|| {
         ValueError::new("there is no Java; install a JDK, version 8 or later, or set JAVA_HOME")
     })?;
-    let supplied = [class_path::additional(properties), class_path::installed()].concat();
+    let supplied = [registry.additional.clone(), class_path::installed()].concat();
     let candidates = [supplied.clone(), registry.jars.clone(), class_path::system(properties)].concat();
     let mut libraries =
         REQUIRED.iter().map(|library| library.required_among(&candidates)).collect::<Result<Vec<_>>>()?;

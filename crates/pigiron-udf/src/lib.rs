@@ -25,6 +25,7 @@ mod load;
 mod message;
 mod process;
 mod registry;
+mod stand_in;
 mod store;
 mod stream;
 mod task_folder;

@@ -1,14 +1,14 @@
 //! LOAD through a user's LoadFunc, split by split.
 
 use arrow::array::{ArrayRef, UInt32Array};
-use pigiron_storage::Chunk;
+use pigiron_storage::{Chunk, Input};
 use pigiron_types::{Content, FunctionRef, Shape, Type};
 use pigiron_values::{Converted, Result, Settings, Value, ValueError, cast, member};
 
-use crate::fields;
-use crate::instance::{Instance, Site, ask, recipe};
+use crate::instance::{Instance, Site, ask, file_failure, recipe};
 use crate::launch::Runtime;
 use crate::message::Message;
+use crate::{fields, stand_in};
 
 /// The pieces into which a loader's InputFormat cuts its input.
 #[derive(Debug)]
@@ -23,7 +23,17 @@ pub struct Splits {
 
 impl Splits {
     /// `fields` are the only ones that will be asked for.
-    pub fn plan(loader: &FunctionRef, rows: &Shape, mut fields: Vec<usize>, site: &Site) -> Result<Splits> {
+    pub fn plan(
+        loader: &FunctionRef,
+        input: Input,
+        rows: &Shape,
+        mut fields: Vec<usize>,
+        site: &Site,
+    ) -> Result<Splits> {
+        if recipe(loader).is("has_stand_in") {
+            let fetched = input.roots().and_then(|_| stand_in::fetch(input, &site.hosts.copies));
+            fetched.map_err(file_failure)?;
+        }
         fields.sort_unstable();
         fields.dedup();
         let wanted = Message::default()

@@ -71,6 +71,8 @@ impl Script {
 #[derive(Default)]
 pub struct Registry {
     pub jars: Vec<PathBuf>,
+    /// Those of `pig.additional.jars`, which come before all others.
+    pub additional: Vec<PathBuf>,
     pub scripts: Vec<Script>,
     /// For the cache and ship files of the classes that are in use.
     pub links: Links,
@@ -114,7 +116,7 @@ impl Registry {
         } else {
             classes.push(format!("{BUILTIN}{name}"));
         }
-        let jars = [class_path::additional(properties), self.jars.clone()].concat();
+        let jars = [self.additional.clone(), self.jars.clone()].concat();
         let is_in_jar =
             jars.iter().any(|jar| classes.iter().any(|class| self.contents.has_class(jar, class)));
         let is_ours = |class: &String| {
@@ -136,8 +138,8 @@ impl Registry {
         })
     }
 
-    pub fn resource(&mut self, name: &str, limit: u64, properties: &Properties) -> Option<Vec<u8>> {
-        let jars = [class_path::additional(properties), self.jars.clone()].concat();
+    pub fn resource(&mut self, name: &str, limit: u64) -> Option<Vec<u8>> {
+        let jars = [self.additional.clone(), self.jars.clone()].concat();
         jars.iter().find_map(|jar| self.contents.read(jar, name.trim_start_matches('/'), limit))
     }
 }

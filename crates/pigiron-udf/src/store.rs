@@ -10,7 +10,7 @@ use crate::function::send_rows;
 use crate::instance::{Instance, Site, recipe};
 use crate::message::Message;
 
-/// Where a storer writes, unless that is a local folder. Only those can be staged; for any other place, such as
+/// Where a storer writes, unless that is a folder. Only those can be staged; for any other place, such as
 /// a table, the storer's own committer decides what a failure leaves.
 pub fn store_location(storer: &FunctionRef) -> Option<String> {
     let recipe = recipe(storer);

@@ -46,7 +46,11 @@ pub struct Stream {
 impl Stream {
     pub fn start(command: &Arc<StreamCommand>, site: &Site) -> Result<Stream> {
         let (sender, events) = sync_channel(READ_AHEAD);
-        let links = task_folder::links(command.files.iter().map(String::as_str))?;
+        let links = task_folder::links(
+            command.files.iter().map(String::as_str),
+            &site.hosts.copies,
+            &site.settings.properties,
+        )?;
         let mut stream = Stream {
             command: command.clone(),
             site: site.clone(),

@@ -8,24 +8,26 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use pigiron_storage::Base;
+use pigiron_storage::{Base, LocalCopies};
+use pigiron_types::Properties;
 use pigiron_values::{Result, ValueError};
 
 /// Files by the name under which they must appear.
 pub type Links = BTreeMap<String, PathBuf>;
 
 /// The links that `path` or `path#name` entries need: none for a file that is in the working folder already.
-pub fn links<'a>(entries: impl IntoIterator<Item = &'a str>) -> Result<Links> {
+pub fn links<'a>(
+    entries: impl IntoIterator<Item = &'a str>,
+    copies: &LocalCopies,
+    properties: &Properties,
+) -> Result<Links> {
     let mut links = Links::new();
     for entry in entries {
         let unusable =
             |why: &dyn ToString| ValueError::new(format!("cannot use the file {entry}: {}", why.to_string()));
         let (path, name) = entry.rsplit_once('#').unwrap_or((entry, entry));
         let here = std::env::current_dir().map_err(|why| unusable(&why))?;
-        let path = Base { folder: &here.to_string_lossy(), properties: &Default::default() }
-            .resolve(path)
-            .map_err(|why| unusable(&why))?;
-        let path = path.as_local().ok_or_else(|| unusable(&"it is not local"))?;
+        let path = local_copy(path, copies, properties).map_err(|why| unusable(&why))?;
         let target = path.canonicalize().map_err(|why| unusable(&why))?;
         let name = Path::new(name).file_name().ok_or_else(|| unusable(&"it has no name"))?;
         if here.join(name).canonicalize().ok().as_ref() != Some(&target) {
@@ -33,6 +35,16 @@ pub fn links<'a>(entries: impl IntoIterator<Item = &'a str>) -> Result<Links> {
         }
     }
     Ok(links)
+}
+
+/// A plain path that this machine lacks is looked for on the default file system, where Pig keeps cache files.
+fn local_copy(path: &str, copies: &LocalCopies, properties: &Properties) -> pigiron_storage::Result<PathBuf> {
+    let here = Base { folder: ".", properties }.resolve(path)?;
+    let mut found = here.entry()?;
+    if let (None, Some(home)) = (&found, pigiron_storage::paths::remote_home(properties)?) {
+        found = Base { folder: &home, properties }.resolve(path)?.entry()?;
+    }
+    found.map_or_else(|| copies.place_of(&here, properties), |found| copies.of(&found, properties))
 }
 
 /// One name cannot stand for two files.

@@ -16,6 +16,7 @@
 pub mod cli;
 mod failure;
 mod files;
+mod hadoop_settings;
 mod log;
 mod properties;
 mod session;

@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use pigiron_syntax::{Diagnostic, Severity, Sources};
+use pigiron_types::without_secrets;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -47,7 +48,7 @@ impl Log {
     fn show(&self, level: Level, text: &str) {
         if level <= self.level {
             // With stderr gone there is nobody left to tell.
-            let _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
+            let _ = std::io::stderr().write_all(format!("{}\n", without_secrets(text)).as_bytes());
         }
     }
 }

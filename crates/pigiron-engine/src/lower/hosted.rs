@@ -22,7 +22,7 @@ impl Lowering {
     /// A source of split numbers, and an operator that reads the splits.
     pub(super) fn hosted_scan(&self, load: &Load, origin: &Origin, types: Vec<DataType>) -> Result<Flow> {
         let fields = load.columns.iter().filter_map(|column| column.part.field()).collect();
-        let splits = Splits::plan(&load.loader, &load.source, fields, &self.job.site)?;
+        let splits = Splits::plan(&load.loader, self.job.input(load), &load.source, fields, &self.job.site)?;
         let mut tasks = vec![(Vec::new(), 0)];
         for (split, size) in (0..).zip(&splits.sizes) {
             match tasks.last_mut().filter(|(task, bytes)| task.is_empty() || bytes + size <= TASK_BYTES) {

@@ -223,7 +223,7 @@ impl Lowering {
     fn scan(&self, load: &Load, origin: &Origin) -> Result<Flow> {
         let loader = pigiron_storage::loader(&load.loader, &self.job.properties)?;
         let input = self.job.input(load);
-        let files = input.files()?;
+        let files = self.job.input_files(load)?;
         let scan =
             pigiron_storage::Scan { input, files: &files, filter: crate::sources::storage_filter(load) };
         let loader = loader.for_scan(scan)?.unwrap_or(loader);

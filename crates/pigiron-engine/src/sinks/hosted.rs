@@ -6,9 +6,10 @@ use datafusion_execution::SendableRecordBatchStream;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryStreamExt};
 use parking_lot::Mutex;
-use pigiron_storage::{Entry, Location};
+use pigiron_storage::{Entry, LocalCopies, Location};
 use pigiron_types::FunctionRef;
 use pigiron_udf::StoreJob;
+use tempfile::TempDir;
 
 use super::Sink;
 use crate::batch::Batch;
@@ -20,6 +21,8 @@ pub struct HostedWrite {
     job: Mutex<StoreJob>,
     ragged: bool,
     folder: Option<Location>,
+    /// Where the storer writes if `folder` is remote.
+    stand_in: Option<TempDir>,
     rows: AtomicU64,
 }
 
@@ -31,19 +34,25 @@ impl HostedWrite {
         reduces: bool,
         job: &Job,
     ) -> Result<Self> {
-        let job = Mutex::new(StoreJob::begin(
-            storer,
-            folder.as_ref().and_then(Location::as_local),
-            reduces,
-            &job.site,
-        )?);
-        Ok(HostedWrite { job, ragged, folder, rows: AtomicU64::new(0) })
+        let is_remote = folder.as_ref().is_some_and(Location::is_remote);
+        let stand_in = is_remote.then(|| LocalCopies::new_folder(&job.properties)).transpose()?;
+        let local = stand_in.as_ref().map(TempDir::path).or(folder.as_ref().and_then(Location::as_local));
+        let job = Mutex::new(StoreJob::begin(storer, local, reduces, &job.site)?);
+        Ok(HostedWrite { job, ragged, folder, stand_in, rows: AtomicU64::new(0) })
     }
 
     pub fn commit(&self) -> Result<Written> {
         self.job.lock().commit()?;
-        let folder = self.folder.as_ref().map(Location::entry).transpose()?.flatten();
-        let files = folder.map(Entry::files).transpose()?.unwrap_or_default();
+        let local =
+            self.stand_in.as_ref().map(|folder| Location::local(folder.path())).or(self.folder.clone());
+        let written = local.as_ref().map(Location::entry).transpose()?.flatten();
+        if let (Some(written), Some(folder), Some(_)) = (&written, &self.folder, &self.stand_in) {
+            // The commit writes `_SUCCESS` itself, last of all.
+            for child in written.path.children()?.iter().filter(|child| child.path.name() != "_SUCCESS") {
+                child.copy_to(&child.path.in_folder(folder), &|_, _| Ok(()))?;
+            }
+        }
+        let files = written.map(Entry::files).transpose()?.unwrap_or_default();
         Ok(Written {
             rows: self.rows.load(Relaxed),
             bytes: files.iter().map(|file| file.size).sum(),

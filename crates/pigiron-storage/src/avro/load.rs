@@ -18,7 +18,7 @@ use crate::binary::window::Window;
 use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, PerFile};
 use crate::error::{AtPath, Result, StorageError, invalid};
 use crate::files::InputFile;
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{ChunkReader, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 
 #[derive(Debug)]

@@ -14,7 +14,7 @@ use crate::binary::cursor::Cursor;
 use crate::binary::window::Window;
 use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, MAX_RECORD_BYTES, damaged};
 use crate::error::{AtPath, Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::files::{InputFile, Location, OpenFile};
 use crate::loader::{Chunk, ChunkReader, LoadFormat, SchemaParser, Split, WantedField};
 

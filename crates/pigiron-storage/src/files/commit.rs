@@ -1,73 +1,93 @@
 //! Output appears whole or not at all.
 //!
-//! Part files are written in a hidden folder on the output's file system, which one rename turns
-//! into the output. Dropping the last [`Staging`] in it removes it. The owner holds a lock on the folder, so the
-//! next run can tell what a killed process left behind from what a live one is writing.
+//! Part files are written in a hidden folder on the output's file system, which one rename turns into the output.
+//! Dropping the last [`Staging`] in it removes it. On a local disk the owner holds a lock on the folder, so the next
+//! run can tell what a killed process left behind from what a live one is writing. An object store has no rename,
+//! and [its own way](HeldOutput).
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::sync::Arc;
 
-use tempfile::TempDir;
-
 use super::location::Location;
+use super::remote::HeldOutput;
 use crate::error::{AtPath, Result, StorageError, invalid};
 
+pub(super) const SUCCESS: &str = "_SUCCESS";
 const PREFIX: &str = ".pigiron-staging-";
 
 /// The hidden folders of one batch. Outputs in the same place share one, and so one open file.
 #[derive(Default)]
 pub struct StagingArea {
-    by_home: HashMap<PathBuf, Arc<Scratch>>,
+    by_home: HashMap<Location, Arc<Scratch>>,
     outputs: usize,
 }
 
-#[derive(Debug)]
-struct Scratch {
-    folder: TempDir,
-    _lock: File,
+/// A hidden folder that is removed when this is dropped.
+pub(super) struct Scratch {
+    pub folder: Location,
+    _lock: Option<File>,
 }
 
-#[derive(Debug)]
 pub struct Staging {
-    _scratch: Arc<Scratch>,
-    files: PathBuf,
-    output: PathBuf,
+    files: Files,
+    output: Location,
     overwrite: bool,
+}
+
+enum Files {
+    Hidden { folder: Location, _scratch: Arc<Scratch> },
+    Held(HeldOutput),
 }
 
 impl StagingArea {
     /// `outermost` is the output itself, or another of the batch that holds it and may be replaced.
-    pub fn begin(&mut self, location: &Location, outermost: &Location, overwrite: bool) -> Result<Staging> {
-        Staging::check(location, overwrite)?;
-        let (output, outermost) = (&location.path, &outermost.path);
-        // Missing parents are made at the commit, so that a failure leaves none.
-        let Some(home) = outermost.ancestors().skip(1).find(|folder| folder.exists()) else {
-            return invalid(format!("cannot store into {}", output.display()));
-        };
-        let scratch = match self.by_home.entry(home.to_owned()) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(place) => {
-                place.insert(Arc::new(Scratch::new(home).cannot("create", &output.display())?)).clone()
+    pub fn begin(&mut self, output: &Location, outermost: &Location, overwrite: bool) -> Result<Staging> {
+        Staging::check(output, overwrite)?;
+        let files = match output.system.as_bucket() {
+            Some(bucket) => Files::Held(HeldOutput::new(bucket, &output.path)),
+            None => {
+                let scratch = self.scratch(output, outermost)?;
+                self.outputs += 1;
+                let folder = scratch.folder.join(format!("_{}", self.outputs));
+                folder.system.create_folder(&folder.path).cannot("create", output)?;
+                Files::Hidden { folder, _scratch: scratch }
             }
         };
-        self.outputs += 1;
-        let files = scratch.folder.path().join(format!("_{}", self.outputs));
-        fs::create_dir(&files).cannot("create", &output.display())?;
-        Ok(Staging { _scratch: scratch, files, output: output.to_owned(), overwrite })
+        Ok(Staging { files, output: output.clone(), overwrite })
+    }
+
+    fn scratch(&mut self, output: &Location, outermost: &Location) -> Result<Arc<Scratch>> {
+        // Missing parents are made at the commit, so that a failure leaves none.
+        let Some(home) = outermost.ancestors().skip(1).find_map(|folder| folder.entry().transpose()) else {
+            return invalid(format!("cannot store into {output}"));
+        };
+        let home = home?.path;
+        if let Some(known) = self.by_home.get(&home) {
+            return Ok(known.clone());
+        }
+        let scratch = Arc::new(Scratch::new(&home).cannot("create", output)?);
+        Ok(self.by_home.entry(home).or_insert(scratch).clone())
     }
 }
 
 impl Scratch {
-    fn new(home: &Path) -> std::io::Result<Scratch> {
-        remove_abandoned(home);
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home)?;
-        let lock = File::open(folder.path())?;
+    pub fn new(home: &Location) -> io::Result<Scratch> {
+        home.as_local().inspect(|home| remove_abandoned(home));
+        let folder = home.join(format!("{PREFIX}{:016x}", fastrand::u64(..)));
+        folder.system.create_folder(&folder.path)?;
+        let lock = folder.as_local().map(File::open).transpose()?;
         // Where locks do not work, no other run can take this one either, and so none removes the folder.
-        let _ = lock.lock();
+        let _ = lock.as_ref().map(File::lock);
         Ok(Scratch { folder, _lock: lock })
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = self.folder.entry().map(|entry| entry.map(|entry| entry.remove()));
     }
 }
 
@@ -75,38 +95,48 @@ impl Staging {
     /// Refuses an output that exists, unless it may be overwritten.
     pub fn check(output: &Location, overwrite: bool) -> Result<()> {
         if !overwrite && output.entry()?.is_some() {
-            return Err(StorageError::OutputExists(output.to_owned()));
+            return Err(StorageError::OutputExists(output.clone()));
         }
         Ok(())
     }
 
     /// Where the output's files are written.
     pub fn folder(&self) -> Location {
-        Location::local(&self.files)
+        match &self.files {
+            Files::Hidden { folder, .. } => folder.clone(),
+            Files::Held(held) => held.folder(),
+        }
     }
 
     pub fn commit(self) -> Result<()> {
-        let output = &self.output;
-        File::create(self.files.join("_SUCCESS")).cannot("write", &output.display())?;
-        if let Some(parent) = output.parent() {
-            fs::create_dir_all(parent).cannot("create", &parent.display())?;
+        let committed = match &self.files {
+            Files::Hidden { folder, .. } => self.rename(folder)?,
+            Files::Held(held) => held.commit(self.overwrite),
+        };
+        match committed {
+            Err(error) if matches!(error.kind(), ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists) => {
+                Err(StorageError::OutputExists(self.output))
+            }
+            committed => committed.cannot("create", &self.output),
         }
-        let replaced = self.files.with_extension("replaced");
-        let replacing = self.overwrite && output.symlink_metadata().is_ok();
+    }
+
+    /// The inner result is that of the rename itself.
+    fn rename(&self, files: &Location) -> Result<io::Result<()>> {
+        let (output, system) = (&self.output, &self.output.system);
+        files.join(SUCCESS).write(&[])?;
+        output.parent().map_or(Ok(()), |parent| parent.create_folder())?;
+        let replaced = files.path.with_extension("replaced");
+        let replacing = self.overwrite && output.entry()?.is_some();
         if replacing {
-            fs::rename(output, &replaced).cannot("replace", &output.display())?;
+            system.rename(&output.path, &replaced).cannot("replace", output)?;
         }
         // A folder with files in it is never renamed over, so of two racing runs only one succeeds.
-        let Err(error) = fs::rename(&self.files, output) else { return Ok(()) };
-        if replacing {
-            fs::rename(&replaced, output).cannot("restore", &output.display())?;
+        let renamed = system.rename(&files.path, &output.path);
+        if replacing && renamed.is_err() {
+            system.rename(&replaced, &output.path).cannot("restore", output)?;
         }
-        match error.kind() {
-            ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists => {
-                Err(StorageError::OutputExists(Location::local(self.output)))
-            }
-            _ => Err(error).cannot("create", &output.display()),
-        }
+        Ok(renamed)
     }
 }
 
@@ -125,6 +155,8 @@ fn remove_abandoned(home: &Path) {
 
 #[cfg(test)]
 mod tests {
+    use std::path::PathBuf;
+
     use super::*;
 
     fn children(folder: &Path) -> Result<Vec<PathBuf>> {

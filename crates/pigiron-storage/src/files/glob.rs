@@ -3,8 +3,9 @@
 use regex::Regex;
 
 use super::location::{Entry, Location};
+use super::remote;
 use super::system::Status;
-use crate::error::{Result, StorageError, invalid};
+use crate::error::{AtPath, Result, StorageError, invalid};
 
 /// Braces multiply, so a short pattern could otherwise stand for billions of paths.
 const ALTERNATIVE_LIMIT: usize = 1_000_000;
@@ -60,7 +61,8 @@ pub fn alternatives(pattern: &str) -> Result<Vec<String>> {
 }
 
 /// What an absolute pattern without braces matches. Only folders with a wildcard beneath them are listed.
-pub fn expand(pattern: &Location) -> Result<Vec<Entry>> {
+/// With `is_for_rows`, one that holds half of an output is an error.
+pub fn expand(pattern: &Location, is_for_rows: bool) -> Result<Vec<Entry>> {
     let mut found = vec![(pattern.at("/".into()), None)];
     for component in pattern.path.iter().skip(1).map(|component| component.to_string_lossy()) {
         if !has_wildcards(&component) {
@@ -68,24 +70,26 @@ pub fn expand(pattern: &Location) -> Result<Vec<Entry>> {
             found.iter_mut().for_each(|place| *place = (place.0.join(&name), None));
             continue;
         }
-        let (matcher, mut next) = (name_matcher(&component)?, Vec::new());
-        for folder in existing(found)?.iter().filter(|entry| entry.status.is_folder) {
-            let children = folder.path.children()?.into_iter();
-            let fitting = children.filter(|child| matcher.is_match(&child.path.name()));
-            next.extend(fitting.map(|Entry { path, status }| (path, Some(status))));
+        let (matcher, mut folders) = (name_matcher(&component)?, existing(found)?);
+        folders.retain(|entry| entry.status.is_folder);
+        let children = remote::each(pattern.is_remote(), folders, |folder| folder.path.children())?;
+        for listing in children.iter().filter(|_| is_for_rows) {
+            remote::check_finished(listing.iter().map(|child| &*child.path.path)).cannot("read", pattern)?;
         }
-        found = next;
+        let fitting = children.into_iter().flatten().filter(|child| matcher.is_match(&child.path.name()));
+        found = fitting.map(|Entry { path, status }| (path, Some(status))).collect();
     }
     existing(found)
 }
 
 /// A place that came from a listing has its status already.
 fn existing(places: Vec<(Location, Option<Status>)>) -> Result<Vec<Entry>> {
+    let must_ask = places.iter().any(|(path, status)| path.is_remote() && status.is_none());
     let entry = |(path, status): (Location, _)| match status {
-        Some(status) => Some(Ok(Entry { path, status })),
-        None => path.entry().transpose(),
+        Some(status) => Ok(Some(Entry { path, status })),
+        None => path.entry(),
     };
-    places.into_iter().filter_map(entry).collect()
+    Ok(remote::each(must_ask, places, entry)?.into_iter().flatten().collect())
 }
 
 fn name_matcher(pattern: &str) -> Result<Regex> {

@@ -2,11 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::input::InputFile;
 use super::reader::OpenFile;
-use super::system::{FileSystem, Listing, Status};
+use super::system::{Access, FileSystem, Listing, Status};
 use super::writer::NewFile;
 
 pub struct Local;
@@ -31,7 +33,14 @@ impl FileSystem for Local {
             is_link,
             size: target.len(),
             modified: target.modified()?,
+            version: None,
         }))
+    }
+
+    fn access(&self, path: &Path) -> io::Result<Access> {
+        let file = path.metadata()?;
+        let (owner, group) = (account("/etc/passwd", file.uid()), account("/etc/group", file.gid()));
+        Ok(Access { mode: file.mode(), owner, group, copies: 1 })
     }
 
     fn children(&self, folder: &Path) -> io::Result<Listing> {
@@ -43,21 +52,63 @@ impl FileSystem for Local {
         Ok(children)
     }
 
-    fn open(&self, path: &Path, size: u64) -> io::Result<OpenFile> {
-        Ok(OpenFile::local(Arc::new(File::open(path)?), size))
+    fn open(&self, file: &InputFile) -> io::Result<OpenFile> {
+        Ok(OpenFile::local(Arc::new(File::open(&file.path.path)?), file.size))
     }
 
     fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        File::create(path)?;
-        Ok(Box::new(LocalFile { path: path.to_owned(), handle: None }))
+        create_parent(path).and_then(|()| File::create(path))?;
+        Ok(Box::new(LocalFile::at(path)))
+    }
+
+    fn append(&self, path: &Path) -> io::Result<Box<dyn NewFile>> {
+        create_parent(path).and_then(|()| File::options().create(true).append(true).open(path))?;
+        Ok(Box::new(LocalFile::at(path)))
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        fs::create_dir_all(path)
+    }
+
+    fn remove(&self, path: &Path, status: &Status) -> io::Result<()> {
+        if status.is_folder && !status.is_link { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        fs::rename(from, to)
+    }
+
+    fn copy(&self, from: &InputFile, to: &Path) -> io::Result<bool> {
+        create_parent(to).and_then(|()| fs::copy(&from.path.path, to)).map(|_| true)
+    }
+
+    fn set_mode(&self, path: &Path, mode: u32) -> io::Result<()> {
+        fs::set_permissions(path, fs::Permissions::from_mode(mode))
     }
 }
 
+fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// The name that a table of users or groups gives a number, or else the number.
+fn account(table: &str, id: u32) -> String {
+    let (table, id) = (fs::read_to_string(table).unwrap_or_default(), id.to_string());
+    let line = table.lines().find(|line| line.split(':').nth(2) == Some(&id));
+    line.and_then(|line| line.split(':').next()).map_or(id.clone(), String::from)
+}
+
 /// Open only from a write to the next flush: a batch may have more outputs than a process may have open files.
-struct LocalFile {
+pub struct LocalFile {
     path: PathBuf,
     handle: Option<File>,
+}
+
+impl LocalFile {
+    /// The file exists.
+    pub fn at(path: &Path) -> LocalFile {
+        LocalFile { path: path.to_owned(), handle: None }
+    }
 }
 
 impl Write for LocalFile {

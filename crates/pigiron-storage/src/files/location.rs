@@ -4,12 +4,11 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::input::InputFile;
 use super::local::Local;
-use super::reader::{FileReader, OpenFile};
 use super::system::{FileSystem, Listing, Status};
 use super::writer::FileWriter;
 use crate::error::{AtPath, Result};
@@ -28,25 +27,22 @@ pub struct Entry {
     pub status: Status,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InputFile {
-    pub path: Location,
-    pub size: u64,
-    pub modified: std::time::SystemTime,
-}
-
 impl Location {
     pub fn local(path: impl Into<PathBuf>) -> Location {
         Location { system: Arc::new(Local), path: path.into() }
     }
 
     pub fn as_local(&self) -> Option<&Path> {
-        self.system.root().is_empty().then_some(&self.path)
+        (!self.is_remote()).then_some(&self.path)
+    }
+
+    pub fn is_remote(&self) -> bool {
+        !self.system.root().is_empty()
     }
 
     /// With `file:` before a local path, as Hadoop shows it.
     pub fn uri(&self) -> String {
-        format!("{}{self}", if self.as_local().is_some() { "file:" } else { "" })
+        format!("{}{self}", if self.is_remote() { "" } else { "file:" })
     }
 
     pub(super) fn at(&self, path: PathBuf) -> Location {
@@ -55,6 +51,11 @@ impl Location {
 
     pub fn join(&self, relative: impl AsRef<Path>) -> Location {
         self.at(self.path.join(relative))
+    }
+
+    /// The place of the same name in another folder.
+    pub fn in_folder(&self, folder: &Location) -> Location {
+        folder.join(self.path.file_name().unwrap_or_default())
     }
 
     pub fn parent(&self) -> Option<Location> {
@@ -116,7 +117,7 @@ impl Location {
     }
 
     fn key(&self) -> (&str, &Path) {
-        (self.system.root(), &self.path)
+        (self.system.identity(), &self.path)
     }
 }
 
@@ -134,34 +135,6 @@ impl Entry {
         let folder = &self.path;
         let listing = folder.system.visible_files(&folder.path).cannot("list", folder)?;
         Ok(folder.sorted(listing).into_iter().map(InputFile::from).collect())
-    }
-}
-
-impl From<Entry> for InputFile {
-    fn from(Entry { path, status }: Entry) -> InputFile {
-        InputFile { path, size: status.size, modified: status.modified }
-    }
-}
-
-impl InputFile {
-    pub fn open(&self) -> Result<OpenFile> {
-        self.path.system.open(&self.path.path, self.size).cannot("read", &self.path)
-    }
-
-    /// From its start to its end.
-    pub fn reader(&self) -> Result<FileReader> {
-        Ok(self.open()?.reader(0..self.size))
-    }
-
-    /// The content of a small file, such as a schema, up to `limit` bytes.
-    pub fn read(&self, limit: u64) -> Result<Vec<u8>> {
-        let (mut reader, mut content) = (self.open()?.reader(0..limit).take(limit), Vec::new());
-        reader.read_to_end(&mut content).map(|_| content).cannot("read", &self.path)
-    }
-
-    /// It cannot be read twice.
-    pub fn is_pipe(&self) -> bool {
-        self.size == 0 && self.path.as_local().is_some_and(|path| !path.is_file())
     }
 }
 

@@ -1,16 +1,23 @@
 //! Files, wherever they are. Formats and commands see a [`Location`], and never which system holds it.
 
 mod commit;
+mod copies;
 mod glob;
+mod input;
 mod local;
 mod location;
 pub mod paths;
 mod reader;
+mod remote;
 mod system;
+mod tree;
 mod writer;
 
 pub use commit::{Staging, StagingArea};
-pub use location::{Entry, InputFile, Location};
+pub use copies::LocalCopies;
+pub use input::{Input, InputFile, Prefetcher};
+pub use location::{Entry, Location};
+pub use paths::Base;
 pub use reader::{FileReader, OpenFile};
-pub use system::Status;
+pub use system::{Access, Status};
 pub use writer::FileWriter;

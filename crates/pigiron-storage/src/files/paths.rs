@@ -1,43 +1,40 @@
 //! From the paths that a script writes to files, by Hadoop's rules.
-//!
-//! The input `logs/2021-*,extra.txt` is every visible file beneath the matches of its two entries.
 
 use std::path::{Component, Path, PathBuf};
 
 use pigiron_types::Properties;
 
 use super::glob;
-use super::location::{Entry, InputFile, Location};
-use crate::error::{Result, invalid};
+use super::input::Input;
+use super::location::{Entry, Location};
+use super::remote::{self, Address};
+use crate::error::{AtPath, Result, invalid};
 
 /// What gives a path its meaning.
 #[derive(Clone, Copy)]
 pub struct Base<'a> {
-    /// Where relative paths start.
+    /// A local path or a URI. Relative paths start here, and absolute ones at the root of its file system.
     pub folder: &'a str,
     pub properties: &'a Properties,
-}
-
-/// The location of a LOAD.
-#[derive(Clone, Copy)]
-pub struct Input<'a> {
-    pub base: Base<'a>,
-    pub location: &'a str,
 }
 
 impl<'a> Base<'a> {
     /// The place that `text` names. Dots are resolved in the text, as Hadoop does.
     pub fn resolve(self, text: &str) -> Result<Location> {
-        Ok(Location::local(without_dots(&Path::new(self.folder).join(local_part(text)?))))
+        let (start, path) = self.start(text)?;
+        Ok(start.at(without_dots(&start.path.join(path))))
     }
 
     /// The files and folders that one path or glob matches, in name order. None is not an error.
     pub fn matches(self, pattern: &str) -> Result<Vec<Entry>> {
-        let mut found = Vec::new();
-        for alternative in glob::alternatives(local_part(pattern)?)? {
-            let absolute = Path::new(&glob::escape(self.folder)).join(alternative);
-            found.extend(glob::expand(&Location::local(without_dots(&absolute)))?);
-        }
+        self.expand(pattern, false)
+    }
+
+    pub(super) fn expand(self, pattern: &str, is_for_rows: bool) -> Result<Vec<Entry>> {
+        let (start, pattern) = self.start(pattern)?;
+        let folder = PathBuf::from(glob::escape(&start.path.to_string_lossy()));
+        let expand = |pattern| glob::expand(&start.at(without_dots(&folder.join(pattern))), is_for_rows);
+        let mut found = remote::each(start.is_remote(), glob::alternatives(pattern)?, expand)?.concat();
         found.sort_by(|a, b| a.path.cmp(&b.path));
         found.dedup_by(|a, b| a.path == b.path);
         Ok(found)
@@ -46,54 +43,45 @@ impl<'a> Base<'a> {
     pub fn input(self, location: &'a str) -> Input<'a> {
         Input { base: self, location }
     }
+
+    /// For paths that are local unless they are URIs, such as that of a jar.
+    pub fn on_this_machine(self) -> Base<'a> {
+        if self.folder.starts_with('/') { self } else { Base { folder: ".", ..self } }
+    }
+
+    /// The folder from which `text` starts, and the path in `text`.
+    fn start(self, text: &str) -> Result<(Location, &str)> {
+        if let Some(path) = local_uri(text)? {
+            return self.on_this_machine().start(path);
+        }
+        let remote = |address: Address, folder: &str| {
+            Ok(Location { system: address.connect(self.properties)?, path: folder.into() })
+        };
+        match (Address::split(text)?, Address::split(self.folder)?) {
+            _ if text.is_empty() => invalid("the path is empty"),
+            (Some((address, path)), _) => remote(address, "/").map(|root| (root, path)),
+            (None, Some((address, folder))) => remote(address, folder).map(|folder| (folder, text)),
+            (None, None) => {
+                Ok((Location::local(std::path::absolute(self.folder).cannot("find", &self.folder)?), text))
+            }
+        }
+    }
 }
 
-impl Input<'_> {
-    /// What each entry matches. An entry that matches nothing is an error.
-    pub fn roots(self) -> Result<Vec<Entry>> {
-        let mut roots = Vec::new();
-        for entry in entries(self.location) {
-            let mut found = self.base.matches(entry)?;
-            let Some(path) = found.first().map(|first| first.path.clone()) else {
-                let problem = if glob::has_wildcards(entry) { "matches no files" } else { "does not exist" };
-                return invalid(format!("the input {} {problem}", self.base.resolve(entry)?));
-            };
-            found.retain(|root| !root.path.is_hidden());
-            if found.is_empty() && !glob::has_wildcards(entry) {
-                return invalid(format!(
-                    "the input {path} is hidden: LOAD skips names that start with `_` or `.`"
-                ));
-            }
-            roots.append(&mut found);
-        }
-        Ok(roots)
-    }
+/// Where the user's relative paths start on the default file system, unless that is the local one.
+pub fn remote_home(properties: &Properties) -> Result<Option<String>> {
+    let default = remote::default_system(properties).filter(|uri| !uri.starts_with("file:"));
+    let default = default.map(Address::split).transpose()?.flatten();
+    Ok(default.map(|(default, _)| default.root() + &home_path()))
+}
 
-    /// The files that are read, in order.
-    pub fn files(self) -> Result<Vec<InputFile>> {
-        let mut files = Vec::new();
-        for root in self.roots()? {
-            files.extend(root.files()?);
-        }
-        Ok(files)
-    }
+/// The user's home folder on the remote file system of `path`.
+pub fn home_beside(path: &Location) -> Location {
+    path.join(home_path())
+}
 
-    /// The first file of this name in a folder that is matched, or beside a file that is.
-    pub fn side_file(self, name: &str) -> Result<Option<InputFile>> {
-        let mut searched = None;
-        // A location that cannot be read is reported when a job needs it.
-        let matches = |entry| self.base.matches(entry).unwrap_or_default();
-        for Entry { path, status } in entries(self.location).into_iter().flat_map(matches) {
-            let folder = if status.is_folder { Some(path) } else { path.parent() };
-            if let Some(folder) = folder.as_ref().filter(|_| folder != searched)
-                && let Some(file) = folder.join(name).file()?
-            {
-                return Ok(Some(file));
-            }
-            searched = folder;
-        }
-        Ok(None)
-    }
+fn home_path() -> String {
+    format!("/user/{}", std::env::var("HADOOP_USER_NAME").unwrap_or_else(|_| whoami::username()))
 }
 
 /// The LOAD location that matches just this path.
@@ -106,21 +94,14 @@ pub fn entries(location: &str) -> Vec<&str> {
     glob::split_outside_braces(location).into_iter().map(str::trim).collect()
 }
 
-fn local_part(text: &str) -> Result<&str> {
-    if let Some(rest) = text.strip_prefix("file:") {
-        let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
-        if rest.starts_with("//") && !path.starts_with('/') {
-            return invalid(format!("{text} names another host; a local path is written file:///path"));
-        }
-        return local_part(path);
+/// The path in a `file:` URI.
+fn local_uri(text: &str) -> Result<Option<&str>> {
+    let Some(rest) = text.strip_prefix("file:") else { return Ok(None) };
+    let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
+    if rest.starts_with("//") && !path.starts_with('/') {
+        return invalid(format!("{text} names another host; a local path is written file:///path"));
     }
-    match text.split_once("://") {
-        Some((scheme, _)) if scheme.chars().all(|c| c.is_ascii_alphanumeric()) => {
-            invalid(format!("{scheme}:// paths are not supported yet; only local files are"))
-        }
-        _ if text.is_empty() => invalid("the path is empty"),
-        _ => Ok(text),
-    }
+    Ok(Some(path))
 }
 
 fn without_dots(path: &Path) -> PathBuf {
@@ -140,6 +121,7 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::files::InputFile;
 
     fn resolve(folder: &str, text: &str) -> Result<Location> {
         Base { folder, properties: &Properties::new() }.resolve(text)
@@ -154,7 +136,7 @@ mod tests {
         for text in ["./x/../a//b/", "file:///w/a/b", "file:/w/a/b", "../w/a/b"] {
             assert_eq!(resolve("/w", text).unwrap(), Location::local("/w/a/b"));
         }
-        assert!(resolve("/w", "s3://bucket/key").unwrap_err().to_string().contains("s3://"));
+        assert!(resolve("/w", "ftp://host/file").unwrap_err().to_string().contains("ftp://"));
         assert!(resolve("/w", "").is_err());
         assert!(resolve("/w", "file://").is_err());
     }

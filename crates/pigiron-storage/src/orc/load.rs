@@ -17,7 +17,7 @@ use crate::binary::chunk::{self, ColumnSource, Columns, Stored};
 use crate::binary::filter::Filter;
 use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, PerFile, damaged};
 use crate::error::{AtPath, Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::files::{InputFile, OpenFile};
 use crate::loader::{ChunkReader, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 

@@ -24,7 +24,7 @@ use crate::binary::filter::Filter;
 use crate::binary::{CHUNK_ROWS, PerFile, damaged, unwinding};
 use crate::error::{AtPath, Result, StorageError, invalid};
 use crate::files::OpenFile;
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{ChunkReader, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 
 #[derive(Debug, Default)]

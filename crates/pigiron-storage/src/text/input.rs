@@ -14,7 +14,7 @@ use super::terminator::Terminator;
 use crate::codec::Codec;
 use crate::error::{AtPath, Result};
 use crate::files::InputFile;
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{ChunkReader, LoadFormat, SchemaParser, Split, USUAL_COMPRESSION, WantedField};
 
 /// A [`LoadFormat`] that leaves it to its [`TextInput`] how files are split.

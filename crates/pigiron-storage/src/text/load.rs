@@ -12,7 +12,7 @@ use super::records::{CHUNK_BYTES, RecordReader};
 use super::schema_file;
 use super::terminator::Terminator;
 use crate::error::{Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{ChunkReader, SchemaParser, Split, WantedField};
 
 #[derive(Debug)]

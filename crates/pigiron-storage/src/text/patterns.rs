@@ -11,7 +11,7 @@ use super::input::{TextFormat, TextInput};
 use super::table::Table;
 use super::terminator::Terminator;
 use crate::error::{Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, SchemaParser, Split, WantedField};
 
 const UNMATCHED: &str = "that the loader's pattern does not match, and that gave no row";

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::recast;
 use crate::error::{AtPath, Result};
+use crate::files::Input;
 use crate::files::Location;
-use crate::files::paths::Input;
 
 pub const NAME: &str = ".pig_schema";
 

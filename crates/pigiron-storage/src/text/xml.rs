@@ -12,7 +12,7 @@ use super::input::{TextFormat, TextInput};
 use super::table::Table;
 use super::terminator::Terminator;
 use crate::error::{Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, SchemaParser, Split, WantedField};
 
 const UNCLOSED: &str = "with an element that is never closed, from which on the file gave no row";

@@ -10,8 +10,7 @@ use pigiron_syntax::{File, Sources};
 use pigiron_types::Properties;
 
 use crate::failure::{Cause, Result};
-use crate::session::read_file;
-use crate::{Interrupt, Level, Log, STACK_BYTES, Session, Settings, properties};
+use crate::{Interrupt, Level, Log, STACK_BYTES, Session, Settings, hadoop_settings, properties};
 use options::{Action, Input, Options, USAGE};
 
 /// Runs as the process's arguments say, and gives the exit code.
@@ -88,10 +87,9 @@ fn run_session(options: &Options, interrupt: &Interrupt, stdout: &mut dyn Write)
 }
 
 fn run_scripts(session: &mut Session, options: &Options, bootup: Option<PathBuf>, log: &Log) -> Result<()> {
-    let script = script(&options.input)?;
+    let script = script(session, &options.input)?;
     session.assign(&options.parameter_files, &options.parameters)?;
-    let bootup =
-        bootup.map(|path| read_file(&path)).transpose().map_err(|why| Cause::Environment.general(why))?;
+    let bootup = bootup.map(|path| session.read(&path)).transpose()?;
     bootup.map_or(Ok(()), |bootup| session.start_up(&bootup))?;
     if options.driver().is_some() && options.action != Action::Run {
         return Err(Cause::Usage
@@ -115,6 +113,8 @@ fn dry_run(session: &mut Session, input: &Input, script: &File, log: &Log) -> Re
     let Input::File(path) = input else {
         return Err(Cause::Usage.general("-dryrun needs a script in a file"));
     };
+    // The files for a remote script go to the working folder.
+    let path = if path.contains("://") { path.rsplit('/').next().unwrap_or(path) } else { path };
     let write = |extension: &str, text: String| {
         let path = format!("{path}.{extension}");
         (std::fs::write(&path, text).map(|()| log.info(&format!("wrote {path}"))))
@@ -125,13 +125,13 @@ fn dry_run(session: &mut Session, input: &Input, script: &File, log: &Log) -> Re
     expanded?.map_or(Ok(()), |expanded| write("expanded", expanded))
 }
 
-fn script(input: &Input) -> Result<File> {
+fn script(session: &Session, input: &Input) -> Result<File> {
     match input {
         Input::Text(text) => Ok(File::new("-e", text.as_str())),
         Input::File(path) if [".js", ".groovy"].iter().any(|extension| path.ends_with(extension)) => {
             Err(Cause::Script.general(format!("pigiron runs drivers in Python only, and so not {path}")))
         }
-        Input::File(path) => read_file(Path::new(path)).map_err(|why| Cause::Environment.general(why)),
+        Input::File(path) => session.read(Path::new(path)),
         Input::Stdin if std::io::stdin().is_terminal() => Err(Cause::Usage
             .general("pigiron has no interactive shell yet; name a script, or give statements after -e")),
         Input::Stdin => {
@@ -144,16 +144,19 @@ fn script(input: &Input) -> Result<File> {
     }
 }
 
-/// As in Pig, `-P` overrides `-D`, which overrides the default files.
+/// As in Pig, `-P` overrides `-D`, which overrides the default files, which override Hadoop's.
 fn all_properties(options: &Options) -> Result<Properties> {
     let read = |path: &Path| properties::read(path).map_err(|why| Cause::Environment.general(why));
-    let mut all = Properties::new();
+    let mut all = hadoop_settings::read().map_err(|why| Cause::Environment.general(why))?;
     for path in properties::default_files() {
         all.extend(read(&path)?);
     }
     all.extend(options.properties.iter().cloned());
     for path in &options.property_files {
         all.extend(read(Path::new(path))?);
+    }
+    if options.is_local {
+        all.retain(|key, _| !["fs.defaultFS", "fs.default.name"].contains(&key.as_str()));
     }
     let flags = [
         ("stop.on.failure", options.stop_on_failure, "true"),

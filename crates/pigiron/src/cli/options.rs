@@ -19,7 +19,7 @@ Options:
   -r, -dryrun               only write SCRIPT.substituted and, if it calls macros, SCRIPT.expanded
   -F, -stop_on_failure      stop at the first STORE that fails
   -t, -optimizer_off RULE   `All` runs the plan without its rewrites; Pig's other rules are accepted
-  -x, -exectype MODE        local; Pig's other modes also run in this process
+  -x, -exectype MODE        local ignores fs.defaultFS; Pig's other modes also run in this process
   -g, -embedded jython      the file is such a program, whatever its name
   -l, -logfile FILE         also write errors to a file
   -d, -debug LEVEL          WARN hides the summary, and ERROR the warnings too
@@ -47,6 +47,8 @@ pub struct Options {
     pub stop_on_failure: bool,
     pub without_rewrites: bool,
     pub is_embedded: bool,
+    /// `-x local` and its kin, in which plain paths are always this machine's.
+    pub is_local: bool,
     /// A mode of `-x` that Pig would run on a cluster.
     pub cluster_mode: Option<String>,
     pub log_file: Option<String>,
@@ -161,8 +163,10 @@ impl Options {
             "embedded" if matches!(&*value, "jython" | "python") => self.is_embedded = true,
             "embedded" => return Err(format!("pigiron runs drivers in Python only, not in {value}")),
             "exectype" => match MODES.iter().find(|mode| mode.eq_ignore_ascii_case(&value)) {
-                Some(&"local") => self.cluster_mode = None,
-                Some(_) => self.cluster_mode = Some(value),
+                Some(mode) => {
+                    self.is_local = mode.ends_with("local");
+                    self.cluster_mode = Some(value).filter(|_| *mode != "local");
+                }
                 None => {
                     return Err(format!("`{value}` is not a mode of -x; the modes are {}", MODES.join(", ")));
                 }

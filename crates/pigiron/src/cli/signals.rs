@@ -23,6 +23,10 @@ pub fn install(interrupt: &Interrupt) -> std::io::Result<Caught> {
     for signal in [SIGINT, SIGTERM].into_iter().chain((!hangup_is_ignored()).then_some(SIGHUP)) {
         let code = 128 + signal;
         flag::register_conditional_shutdown(signal, code, interrupt.idle.clone())?;
+        if signal == SIGINT {
+            // Pressed again, it does not wait for a server that is slow to answer.
+            flag::register_conditional_shutdown(signal, code, interrupt.cancel.flag())?;
+        }
         flag::register_usize(signal, caught.clone(), code as usize)?;
         flag::register(signal, interrupt.cancel.flag())?;
     }

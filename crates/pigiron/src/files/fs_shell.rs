@@ -1,17 +1,10 @@
-//! `fs`, Hadoop's file shell, on local files: `fs -rm -r -f out/2021-*`.
+//! `fs`, Hadoop's file shell: `fs -rm -r -f out/2021-*`.
 
-use std::fs;
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
-
-use pigiron_storage::{Base, Codec, Location};
+use pigiron_storage::{Base, Codec, Entry, InputFile, Location};
 use pigiron_types::nearest;
 
-use super::operations::{
-    Attempt, check_apart, check_expendable, children, copy, exists, inside, remove, rename,
-};
-use super::{Files, Result, contents};
+use super::operations::{check_apart, check_expendable, copy, inside, is_folder, remove, rename};
+use super::{Files, Result, files_in, missing, refuse};
 
 /// Each command with the flags that it takes, and the least number of other arguments.
 const COMMANDS: [(&str, &[&str], usize); 27] = [
@@ -49,9 +42,9 @@ const TAIL_BYTES: u64 = 1024;
 
 /// A path that a glob matched.
 pub(super) struct Match {
-    pub path: PathBuf,
+    pub entry: Entry,
     /// Relative if the glob was.
-    pub shown: PathBuf,
+    pub shown: String,
 }
 
 impl Files<'_> {
@@ -69,166 +62,157 @@ impl Files<'_> {
         } else {
             (operands, &here[0])
         };
+        let from = self.side(matches!(name, "-put" | "-copyFromLocal" | "-moveFromLocal" | "-appendToFile"));
+        let target = || self.side(matches!(name, "-get" | "-copyToLocal" | "-getmerge")).resolve(target);
         match name {
             "-cp" | "-put" | "-get" | "-copyFromLocal" | "-copyToLocal" => {
-                self.transfer(sources, target, has("-f"), copy)
+                transfer(matching(from, sources)?, target()?, has("-f"), copy)
             }
-            "-mv" | "-moveFromLocal" => self.transfer(sources, target, false, rename),
-            "-getmerge" | "-appendToFile" => self.merge(sources, target, name == "-appendToFile", has("-nl")),
+            "-mv" | "-moveFromLocal" => transfer(matching(from, sources)?, target()?, false, rename),
+            "-getmerge" | "-appendToFile" => {
+                merge(matching(from, sources)?, target()?, name == "-appendToFile", has("-nl"))
+            }
             "-rm" | "-rmr" => self.delete(operands, name == "-rmr" || has("-r") || has("-R"), has("-f")),
-            "-mkdir" | "-touch" | "-touchz" => operands.iter().try_for_each(|text| {
-                let path = self.resolve(text)?;
-                create(name, &path, has("-p")).to("create", &path)
-            }),
-            "-test" => self.test(flags, &operands[0]),
+            "-mkdir" => operands.iter().try_for_each(|text| make_folder(&from.resolve(text)?, has("-p"))),
+            "-touch" | "-touchz" => {
+                operands.iter().try_for_each(|text| touch(&from.resolve(text)?, name == "-touchz"))
+            }
+            "-test" => test(flags, matching(from, &operands[..1])?),
             "-chmod" => {
                 let mode = u32::from_str_radix(&operands[0], 8)
-                    .map_err(|_| "fs -chmod takes an octal mode, such as 755")?;
-                self.matching(&operands[1..])?
+                    .or_else(|_| refuse("fs -chmod takes an octal mode, such as 755"))?;
+                let change = |entry: &Entry| entry.path.set_mode(mode);
+                matching(from, &operands[1..])?
                     .iter()
-                    .try_for_each(|found| chmod(&found.path, mode, has("-R")))
+                    .try_for_each(|found| visit(&found.entry, has("-R"), &change))
             }
-            // Local files have no copies and no trash.
-            "-setrep" | "-expunge" => Ok(()),
-            _ => self.matching(operands)?.iter().try_for_each(|found| match name {
+            "-setrep" => {
+                let copies =
+                    operands[0].parse().or_else(|_| refuse("fs -setrep takes a number of copies"))?;
+                let change = |entry: &Entry| entry.path.set_copies(copies);
+                matching(from, &operands[1..])?
+                    .iter()
+                    .try_for_each(|found| visit(&found.entry, true, &change))
+            }
+            // Nothing goes to a trash.
+            "-expunge" => Ok(()),
+            _ => matching(from, operands)?.iter().try_for_each(|found| match name {
                 "-ls" | "-lsr" => self.list(found, name == "-lsr" || has("-R"), has("-d")),
                 "-du" | "-dus" => self.usage(found, name == "-dus" || has("-s")),
                 "-count" => self.count(found),
-                "-rmdir" => fs::remove_dir(&found.path).to("remove", &found.path),
-                _ => self.show(name, &found.path).to("print", &found.path),
+                "-rmdir" if found.entry.is_real_folder() && found.entry.path.children()?.is_empty() => {
+                    remove(&found.entry)
+                }
+                "-rmdir" => refuse(format!("{} is not an empty folder", found.shown)),
+                _ => self.show_file(name, found),
             }),
         }
-    }
-
-    fn matches(&self, pattern: &str) -> Result<Vec<Match>> {
-        let found = Base { folder: self.folder, properties: &Default::default() }
-            .matches(pattern)
-            .map_err(|error| error.to_string())?;
-        let found = found.iter().filter_map(|entry| Some(entry.path.as_local()?.to_owned()));
-        let is_relative = !pattern.starts_with('/') && !pattern.starts_with("file:");
-        let shown = |path: &Path| match path.strip_prefix(&**self.folder) {
-            Ok(relative) if is_relative => relative.to_owned(),
-            _ => path.to_owned(),
-        };
-        Ok(found.map(|path| Match { shown: shown(&path), path }).collect())
-    }
-
-    /// Each pattern must match something.
-    fn matching(&self, patterns: &[String]) -> Result<Vec<Match>> {
-        let mut all = Vec::new();
-        for pattern in patterns {
-            all.extend(
-                Some(self.matches(pattern)?)
-                    .filter(|found| !found.is_empty())
-                    .ok_or_else(|| missing(pattern))?,
-            );
-        }
-        Ok(all)
-    }
-
-    fn transfer(
-        &self,
-        sources: &[String],
-        target: &str,
-        overwrite: bool,
-        action: fn(&Path, &Path) -> Result<()>,
-    ) -> Result<()> {
-        let (sources, folder) = (self.matching(sources)?, self.resolve(target)?);
-        if sources.len() > 1 && !folder.is_dir() {
-            return Err(format!("{target} must be a folder, to take several files"));
-        }
-        sources.iter().try_for_each(|source| match inside(folder.clone(), &source.path) {
-            to if exists(&to) && !overwrite => Err(format!("{} already exists", to.display())),
-            to => action(&source.path, &to),
-        })
-    }
-
-    fn merge(&self, sources: &[String], target: &str, append: bool, with_newlines: bool) -> Result<()> {
-        let target = self.resolve(target)?;
-        let mut parts = Vec::new();
-        for source in self.matching(sources)? {
-            parts.extend(contents(source.path)?.into_iter().filter(|part| !part.is_dir()));
-        }
-        parts.iter().try_for_each(|part| check_apart(part, &target))?;
-        let write = || {
-            target.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let mut merged = fs::File::options()
-                .create(true)
-                .write(true)
-                .append(append)
-                .truncate(!append)
-                .open(&target)?;
-            parts.iter().try_for_each(|part| {
-                std::io::copy(&mut fs::File::open(part)?, &mut merged)?;
-                merged.write_all(if with_newlines { b"\n" } else { b"" })
-            })
-        };
-        write().to("write", &target)
     }
 
     fn delete(&mut self, patterns: &[String], recursive: bool, force: bool) -> Result<()> {
         for pattern in patterns {
-            let found = self.matches(pattern)?;
+            let found = matches(self.base(), pattern)?;
             if found.is_empty() && !force {
-                return Err(missing(pattern));
+                return missing(pattern);
             }
-            found.iter().try_for_each(|found| check_expendable(&found.path))?;
-            for Match { path, shown } in found {
-                if !recursive && path.is_dir() && !path.is_symlink() {
-                    return Err(format!("{} is a folder; `fs -rm -r` removes one", shown.display()));
+            found.iter().try_for_each(|found| check_expendable(&found.entry.path))?;
+            for Match { entry, shown } in found {
+                if !recursive && entry.is_real_folder() {
+                    return refuse(format!("{shown} is a folder; `fs -rm -r` removes one"));
                 }
-                remove(&path)?;
-                self.print(&format!("Deleted {}", shown.display()))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn test(&self, flags: &[String], pattern: &String) -> Result<()> {
-        let [flag] = flags else { return Err("fs -test takes one of -d, -e, -f, -s and -z".to_owned()) };
-        for Match { path, shown } in self.matching(std::slice::from_ref(pattern))? {
-            let metadata = path.metadata().to("read", &path)?;
-            let (holds, problem) = match flag.as_str() {
-                "-d" => (metadata.is_dir(), "is not a folder"),
-                "-f" => (metadata.is_file(), "is not a file"),
-                "-s" => (metadata.len() > 0, "is empty"),
-                "-z" => (metadata.len() == 0, "is not empty"),
-                _ => (true, ""),
-            };
-            if !holds {
-                return Err(format!("{} {problem}", shown.display()));
+                remove(&entry)?;
+                self.print(&format!("Deleted {shown}"))?;
             }
         }
         Ok(())
     }
 
     /// `-cat`, `-tail`, and `-text`, which decompresses.
-    fn show(&mut self, name: &str, path: &Path) -> std::io::Result<()> {
-        let mut file = fs::File::open(path)?;
-        if name == "-tail" {
-            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    fn show_file(&mut self, name: &str, Match { entry, shown }: &Match) -> Result<()> {
+        if entry.status.is_folder {
+            return refuse(format!("{shown} is a folder"));
         }
-        let codec = if name == "-text" {
-            Codec::of_input(&Location::local(path)).map_err(std::io::Error::other)?
-        } else {
-            None
-        };
-        let mut content: Box<dyn Read> = match codec {
-            Some(codec) => codec.decoder(file),
-            None => Box::new(file),
-        };
-        std::io::copy(&mut content, self.out).map(drop)
+        let file = InputFile::from(entry.clone());
+        let start = if name == "-tail" { file.size.saturating_sub(TAIL_BYTES) } else { 0 };
+        let content = file.open()?.reader(start..file.size);
+        match if name == "-text" { Codec::of_input(&file.path)? } else { None } {
+            Some(codec) => self.show(&file.path, codec.decoder(content)),
+            None => self.show(&file.path, content),
+        }
     }
 }
 
-fn missing(pattern: &str) -> String {
-    format!("{pattern} does not exist")
+fn matches(base: Base, pattern: &str) -> Result<Vec<Match>> {
+    let (is_uri, here) = (pattern.contains(":/"), base.resolve(".")?);
+    let start = if pattern.starts_with('/') { here.join("/") } else { here };
+    let shown =
+        |path: &Location| match path.below(&start).filter(|_| !is_uri && !pattern.starts_with("file:")) {
+            Some(rest) => format!("{}{}", if pattern.starts_with('/') { "/" } else { "" }, rest.display()),
+            None => path.to_string(),
+        };
+    Ok(base.matches(pattern)?.into_iter().map(|entry| Match { shown: shown(&entry.path), entry }).collect())
+}
+
+/// Each pattern must match something.
+fn matching(base: Base, patterns: &[String]) -> Result<Vec<Match>> {
+    let mut all = Vec::new();
+    for pattern in patterns {
+        match matches(base, pattern)? {
+            found if found.is_empty() => return missing(pattern),
+            found => all.extend(found),
+        }
+    }
+    Ok(all)
+}
+
+fn transfer(
+    sources: Vec<Match>,
+    target: Location,
+    overwrite: bool,
+    action: fn(&Entry, &Location) -> Result<()>,
+) -> Result<()> {
+    if sources.len() > 1 && !is_folder(&target)? {
+        return refuse(format!("{target} must be a folder, to take several files"));
+    }
+    sources.iter().try_for_each(|Match { entry, .. }| match inside(target.clone(), entry)? {
+        to if !overwrite && to.entry()?.is_some() => refuse(format!("{to} already exists")),
+        to => action(entry, &to),
+    })
+}
+
+fn merge(sources: Vec<Match>, target: Location, append: bool, with_newlines: bool) -> Result<()> {
+    let parts =
+        sources.into_iter().map(|source| files_in(source.entry)).collect::<Result<Vec<_>>>()?.concat();
+    parts.iter().try_for_each(|part| check_apart(&part.path, &target))?;
+    let mut merged = if append { target.append()? } else { target.create()? };
+    for part in parts {
+        part.copy_into(&mut merged)?;
+        merged.append(if with_newlines { b"\n" } else { b"" })?;
+    }
+    merged.finish().map(drop)
+}
+
+fn test(flags: &[String], found: Vec<Match>) -> Result<()> {
+    let [flag] = flags else { return refuse("fs -test takes one of -d, -e, -f, -s and -z") };
+    for Match { entry: Entry { status, .. }, shown } in found {
+        let (holds, problem) = match flag.as_str() {
+            "-d" => (status.is_folder, "is not a folder"),
+            "-f" => (!status.is_folder, "is not a file"),
+            "-s" => (status.size > 0, "is empty"),
+            "-z" => (status.size == 0, "is not empty"),
+            _ => (true, ""),
+        };
+        if !holds {
+            return refuse(format!("{shown} {problem}"));
+        }
+    }
+    Ok(())
 }
 
 fn check_usage(name: &str, flags: &[String], operands: &[String]) -> Result<()> {
     let Some((_, known, least)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
         let names = COMMANDS.map(|(name, ..)| name);
-        return Err(match nearest(name, names) {
+        return refuse(match nearest(name, names) {
             Some(near) => format!("there is no `fs {name}`; did you mean `fs {near}`?"),
             None => format!("pigiron has no `fs {name}`; it has {}", names.join(", ")),
         });
@@ -239,10 +223,10 @@ fn check_usage(name: &str, flags: &[String], operands: &[String]) -> Result<()> 
         } else {
             format!("it has {}", known.join(", "))
         };
-        return Err(format!("{flag} is not a flag of `fs {name}`; {others}"));
+        return refuse(format!("{flag} is not a flag of `fs {name}`; {others}"));
     }
     if operands.len() < *least {
-        return Err(format!(
+        return refuse(format!(
             "`fs {name}` needs {}",
             if *least == 1 { "a path" } else { "two arguments or more" }
         ));
@@ -250,28 +234,39 @@ fn check_usage(name: &str, flags: &[String], operands: &[String]) -> Result<()> 
     Ok(())
 }
 
-fn create(name: &str, path: &Path, with_parents: bool) -> std::io::Result<()> {
-    match name {
-        "-mkdir" if with_parents => fs::create_dir_all(path),
-        "-mkdir" => fs::create_dir(path),
-        "-touchz" if path.metadata().is_ok_and(|metadata| metadata.len() > 0) => {
-            Err(std::io::Error::other("it exists and is not empty"))
+fn make_folder(path: &Location, with_parents: bool) -> Result<()> {
+    if !with_parents && path.entry()?.is_some() {
+        return refuse(format!("{path} already exists"));
+    }
+    match path.parent() {
+        Some(parent) if !with_parents && !is_folder(&parent)? => {
+            refuse(format!("{parent} is no folder; `fs -mkdir -p` makes it too"))
         }
-        _ => fs::File::options()
-            .create(true)
-            .append(true)
-            .open(path)?
-            .set_modified(std::time::SystemTime::now()),
+        _ => path.create_folder(),
     }
 }
 
-/// Children first, in case the mode closes the folder. Links inside are not followed.
-fn chmod(path: &Path, mode: u32, recursive: bool) -> Result<()> {
-    if recursive && path.is_dir() {
-        children(path)?
-            .iter()
-            .filter(|child| !child.is_symlink())
-            .try_for_each(|child| chmod(child, mode, true))?;
+fn touch(path: &Location, must_be_empty: bool) -> Result<()> {
+    match (path.entry()?, path.as_local()) {
+        (None, _) => path.write(&[]),
+        (Some(entry), _) if must_be_empty && entry.status.size > 0 => {
+            refuse(format!("{path} exists and is not empty"))
+        }
+        (Some(_), Some(local)) => std::fs::File::open(local)
+            .and_then(|file| file.set_modified(std::time::SystemTime::now()))
+            .or_else(|why| refuse(format!("cannot touch {path}: {why}"))),
+        (Some(_), None) => Ok(()),
     }
-    fs::set_permissions(path, fs::Permissions::from_mode(mode)).to("change the mode of", path)
+}
+
+/// Children first, in case a new mode closes the folder. Links inside are not followed.
+fn visit(entry: &Entry, recursive: bool, change: &dyn Fn(&Entry) -> Result<()>) -> Result<()> {
+    if recursive && entry.status.is_folder {
+        let children = entry.path.children()?;
+        children
+            .iter()
+            .filter(|child| !child.status.is_link)
+            .try_for_each(|child| visit(child, true, change))?;
+    }
+    change(entry)
 }

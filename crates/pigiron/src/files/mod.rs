@@ -7,21 +7,25 @@ mod fs_shell;
 mod listing;
 mod operations;
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::io::{Read, Write};
 use std::sync::Arc;
 
-use pigiron_storage::{Base, Location};
+use pigiron_storage::{Base, Entry, InputFile, Location, StorageError, paths};
 use pigiron_syntax::ast::FileCommand;
+use pigiron_types::Properties;
 
 pub(crate) use operations::check_expendable;
-use operations::{Attempt, children, copy, exists, inside, remove, rename};
+use operations::{copy, inside, remove, rename};
 
-/// The error is a message for the user.
-type Result<T> = std::result::Result<T, String>;
+type Result<T> = pigiron_storage::Result<T>;
+
+fn refuse<T>(message: impl Into<String>) -> Result<T> {
+    Err(StorageError::Invalid(message.into()))
+}
 
 pub(crate) struct Files<'a> {
     pub folder: &'a mut Arc<str>,
+    pub properties: Properties,
     pub out: &'a mut dyn Write,
 }
 
@@ -29,99 +33,112 @@ impl Files<'_> {
     /// The parser has checked the number of arguments.
     pub fn run(&mut self, command: FileCommand, arguments: &[String]) -> Result<()> {
         let result = match (command, arguments) {
-            // Hadoop's own settings, such as the number of copies, mean nothing for local files.
+            (FileCommand::Fs, [flag, setting, rest @ ..]) if flag == "-D" && !rest.is_empty() => {
+                self.with_setting(setting, rest)
+            }
             (FileCommand::Fs, [flag, rest @ ..])
-                if flag.starts_with("-D") && rest.len() > usize::from(flag == "-D") =>
+                if flag.starts_with("-D") && flag != "-D" && !rest.is_empty() =>
             {
-                self.run(command, &rest[usize::from(flag == "-D")..])
+                self.with_setting(&flag[2..], rest)
             }
             (FileCommand::Fs, [name, rest @ ..]) => self.fs(name, rest),
-            (FileCommand::Pwd, _) => self.print(&format!("file:{}", self.folder)),
+            (FileCommand::Pwd, _) => self.print(&self.base().resolve(".")?.uri()),
             (FileCommand::Cd, []) => {
-                self.change_folder(&std::env::var("HOME").map_err(|_| "HOME is not set")?)
+                match paths::remote_home(&self.properties)?.or(std::env::var("HOME").ok()) {
+                    Some(home) if home.starts_with('/') => self.change_folder(&format!("file:{home}")),
+                    Some(home) => self.change_folder(&home),
+                    None => refuse("HOME is not set"),
+                }
             }
             (FileCommand::Ls, []) => self.on_path(command, "."),
-            (FileCommand::Mv, [from, to]) => {
-                let from = self.existing(from)?;
-                rename(&from, &inside(self.resolve(to)?, &from))
-            }
-            (FileCommand::Cp | FileCommand::CopyFromLocal | FileCommand::CopyToLocal, [from, to]) => {
-                let from = self.existing(from)?;
-                copy(&from, &inside(self.resolve(to)?, &from))
+            (
+                FileCommand::Mv | FileCommand::Cp | FileCommand::CopyFromLocal | FileCommand::CopyToLocal,
+                [from, to],
+            ) => {
+                let from = existing(self.side(command == FileCommand::CopyFromLocal), from)?;
+                let to = inside(self.side(command == FileCommand::CopyToLocal).resolve(to)?, &from)?;
+                if command == FileCommand::Mv { rename(&from, &to) } else { copy(&from, &to) }
             }
             _ => arguments.iter().try_for_each(|text| self.on_path(command, text)),
         };
-        result.and_then(|()| self.out.flush().map_err(cannot_print))
+        result.and_then(|()| self.out.flush().or_else(cannot_print))
+    }
+
+    fn with_setting(&mut self, setting: &str, arguments: &[String]) -> Result<()> {
+        self.properties.extend(setting.split_once('=').map(|(key, value)| (key.into(), value.into())));
+        self.run(FileCommand::Fs, arguments)
     }
 
     fn on_path(&mut self, command: FileCommand, text: &str) -> Result<()> {
+        let base = self.base();
         match command {
             FileCommand::Cd => self.change_folder(text),
-            FileCommand::Rm => remove(&self.existing(text)?),
-            FileCommand::Rmf => {
-                Some(self.resolve(text)?).filter(|path| exists(path)).map_or(Ok(()), |path| remove(&path))
-            }
-            FileCommand::Mkdir => {
-                let path = self.resolve(text)?;
-                std::fs::create_dir_all(&path).to("create", &path)
-            }
-            FileCommand::Cat => contents(self.existing(text)?)?
+            FileCommand::Rm => remove(&existing(base, text)?),
+            FileCommand::Rmf => base.resolve(text)?.entry()?.as_ref().map_or(Ok(()), remove),
+            FileCommand::Mkdir => base.resolve(text)?.create_folder(),
+            FileCommand::Cat => files_in(existing(base, text)?)?
                 .iter()
-                .filter(|path| !path.is_dir())
-                .try_for_each(|path| self.cat(path)),
-            _ => contents(self.existing(text)?)?.iter().try_for_each(|path| {
-                let metadata = path.metadata().to("read", path)?;
-                let detail = if metadata.is_dir() {
-                    "\t<dir>".to_owned()
-                } else {
-                    format!("<r 1>\t{}", metadata.len())
+                .try_for_each(|file| self.show(&file.path, file.reader()?)),
+            _ => contents(existing(base, text)?)?.iter().try_for_each(|Entry { path, status }| {
+                let detail = match status.is_folder {
+                    true => "\t<dir>".to_owned(),
+                    false => format!("<r {}>\t{}", path.access()?.copies, status.size),
                 };
-                self.print(&format!("file:{}{detail}", path.display()))
+                self.print(&format!("{}{detail}", path.uri()))
             }),
         }
     }
 
     fn change_folder(&mut self, text: &str) -> Result<()> {
-        let path = self.existing(text)?;
-        if !path.is_dir() {
-            return Err(format!("{text} is not a folder"));
+        let Entry { path, status } = existing(self.base(), text)?;
+        if !status.is_folder {
+            return refuse(format!("{text} is not a folder"));
         }
-        *self.folder = path.to_string_lossy().into();
+        *self.folder = path.to_string().into();
         Ok(())
     }
 
-    fn resolve(&self, text: &str) -> Result<PathBuf> {
-        let base = Base { folder: self.folder, properties: &Default::default() };
-        base.resolve(text).map(|path| path.to_string().into()).map_err(|error| error.to_string())
+    fn base(&self) -> Base<'_> {
+        Base { folder: self.folder, properties: &self.properties }
     }
 
-    fn existing(&self, text: &str) -> Result<PathBuf> {
-        Some(self.resolve(text)?).filter(|path| exists(path)).ok_or_else(|| format!("{text} does not exist"))
+    /// For one side of a command such as `copyToLocal`.
+    fn side(&self, is_local: bool) -> Base<'_> {
+        if is_local { self.base().on_this_machine() } else { self.base() }
     }
 
-    fn cat(&mut self, path: &Path) -> Result<()> {
-        std::fs::File::open(path)
-            .and_then(|mut file| std::io::copy(&mut file, self.out))
+    fn show(&mut self, path: &Location, mut content: impl Read) -> Result<()> {
+        std::io::copy(&mut content, self.out)
             .map(drop)
-            .to("print", path)
+            .or_else(|why| refuse(format!("cannot print {path}: {why}")))
     }
 
     fn print(&mut self, line: &str) -> Result<()> {
-        writeln!(self.out, "{line}").map_err(cannot_print)
+        writeln!(self.out, "{line}").or_else(cannot_print)
     }
 }
 
-fn cannot_print(error: std::io::Error) -> String {
-    format!("cannot print: {error}")
+fn existing(base: Base, text: &str) -> Result<Entry> {
+    base.resolve(text)?.entry()?.map_or_else(|| missing(text), Ok)
+}
+
+fn missing<T>(text: &str) -> Result<T> {
+    refuse(format!("{text} does not exist"))
+}
+
+fn cannot_print(error: std::io::Error) -> Result<()> {
+    refuse(format!("cannot print: {error}"))
 }
 
 /// A file itself, or what a folder holds. Hadoop hides its checksum files.
-fn contents(path: PathBuf) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path]);
+fn contents(entry: Entry) -> Result<Vec<Entry>> {
+    if !entry.status.is_folder {
+        return Ok(vec![entry]);
     }
-    let is_checksum = |path: &PathBuf| {
-        Location::local(path).is_hidden() && path.extension().is_some_and(|end| end == "crc")
-    };
-    Ok(children(&path)?.into_iter().filter(|child| !is_checksum(child)).collect())
+    let is_checksum = |path: &Location| path.is_hidden() && path.extension() == Some("crc");
+    Ok(entry.path.children()?.into_iter().filter(|child| !is_checksum(&child.path)).collect())
+}
+
+fn files_in(entry: Entry) -> Result<Vec<InputFile>> {
+    Ok(contents(entry)?.into_iter().filter(|entry| !entry.status.is_folder).map(InputFile::from).collect())
 }

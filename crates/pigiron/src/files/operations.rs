@@ -1,98 +1,61 @@
 //! Copying, moving and removing whole trees, with the guards that keep a slip from losing data.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::Result;
+use pigiron_storage::{Entry, Location, paths};
 
-pub(super) trait Attempt<T> {
-    /// Names the action and the path in an error.
-    fn to(self, action: &str, path: &Path) -> Result<T>;
-}
-
-impl<T> Attempt<T> for std::io::Result<T> {
-    fn to(self, action: &str, path: &Path) -> Result<T> {
-        self.map_err(|error| format!("cannot {action} {}: {error}", path.display()))
-    }
-}
-
-/// A broken link counts.
-pub(super) fn exists(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
-}
-
-pub(super) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
-    let children = pigiron_storage::Location::local(folder).children().map_err(|error| error.to_string())?;
-    Ok(children.iter().filter_map(|child| Some(child.path.as_local()?.to_owned())).collect())
-}
+use super::{Result, refuse};
 
 /// Where `source` goes: into `target` if that is a folder, else in its place.
-pub(super) fn inside(target: PathBuf, source: &Path) -> PathBuf {
-    match source.file_name() {
-        Some(name) if target.is_dir() => target.join(name),
-        _ => target,
-    }
+pub(super) fn inside(target: Location, source: &Entry) -> Result<Location> {
+    Ok(if is_folder(&target)? { source.path.in_folder(&target) } else { target })
+}
+
+pub(super) fn is_folder(path: &Location) -> Result<bool> {
+    Ok(path.entry()?.is_some_and(|entry| entry.status.is_folder))
 }
 
 /// Refuses the working folder, the home folder and every folder above them, which no script means to lose.
-pub(crate) fn check_expendable(path: &Path) -> Result<()> {
-    let Some(real) = path.canonicalize().ok().filter(|_| !path.is_symlink()) else { return Ok(()) };
-    let holds = |folder: &Path| folder.canonicalize().is_ok_and(|folder| folder.starts_with(&real));
-    let kept = if holds(Path::new(".")) {
-        "the working folder"
-    } else if std::env::var_os("HOME").is_some_and(|home| holds(Path::new(&home))) {
-        "the home folder"
-    } else {
-        return Ok(());
+pub(crate) fn check_expendable(path: &Location) -> Result<()> {
+    let kept = match path.as_local() {
+        Some(local) => kept_in(local),
+        None if path.parent().is_none() => Some("everything there"),
+        None => paths::home_beside(path).below(path).map(|_| "the home folder"),
     };
-    Err(format!("refusing to remove, move or replace {}: {kept} would go with it", path.display()))
+    kept.map_or(Ok(()), |kept| {
+        refuse(format!("refusing to remove, move or replace {path}: {kept} would go with it"))
+    })
 }
 
-/// A link goes, and what it points to stays.
-pub(super) fn remove(path: &Path) -> Result<()> {
-    check_expendable(path)?;
-    let is_folder = path.symlink_metadata().to("remove", path)?.is_dir();
-    if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) }.to("remove", path)
+fn kept_in(path: &Path) -> Option<&'static str> {
+    let real = path.canonicalize().ok().filter(|_| !path.is_symlink())?;
+    let holds = |folder: &Path| folder.canonicalize().is_ok_and(|folder| folder.starts_with(&real));
+    let holds_home = || std::env::var_os("HOME").is_some_and(|home| holds(Path::new(&home)));
+    if holds(Path::new(".")) { Some("the working folder") } else { holds_home().then_some("the home folder") }
 }
 
-pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
-    prepare(from, to)?;
-    copy_tree(from, to)
+pub(super) fn remove(entry: &Entry) -> Result<()> {
+    check_expendable(&entry.path).and_then(|()| entry.remove())
 }
 
-pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
-    check_expendable(from)?;
-    prepare(from, to)?;
-    match fs::rename(from, to) {
-        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            copy_tree(from, to).and_then(|()| remove(from))
-        }
-        result => result.to(&format!("move {} to", from.display()), to),
-    }
+pub(super) fn copy(from: &Entry, to: &Location) -> Result<()> {
+    from.copy_to(to, &check_apart)
+}
+
+pub(super) fn rename(from: &Entry, to: &Location) -> Result<()> {
+    check_expendable(&from.path).and_then(|()| from.move_to(to, &check_apart))
 }
 
 /// Refuses a target that is the source or lies within it, by whatever links.
-pub(super) fn check_apart(from: &Path, to: &Path) -> Result<()> {
+pub(super) fn check_apart(from: &Location, to: &Location) -> Result<()> {
     let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
-    let nearest = to.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
-    if identity(from).is_some_and(|source| nearest.ancestors().any(|path| identity(path) == Some(source))) {
-        return Err(format!("cannot put {} into itself", from.display()));
-    }
-    Ok(())
-}
-
-fn prepare(from: &Path, to: &Path) -> Result<()> {
-    check_apart(from, to)?;
-    to.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).to("create", parent))
-}
-
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    check_apart(from, to)?;
-    if !from.is_dir() {
-        return fs::copy(from, to).map(drop).to(&format!("copy {} to", from.display()), to);
-    }
-    fs::create_dir_all(to).to("create", to)?;
-    children(from)?.iter().try_for_each(|child| copy_tree(child, &inside(to.to_owned(), child)))
+    let is_within = match from.as_local().and_then(identity).zip(to.as_local()) {
+        Some((source, to)) => {
+            let nearest = to.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
+            nearest.ancestors().any(|path| identity(path) == Some(source))
+        }
+        None => to.below(from).is_some(),
+    };
+    if is_within { refuse(format!("cannot put {from} into itself")) } else { Ok(()) }
 }

@@ -46,10 +46,8 @@ impl Session<'_> {
         let target = Target { shape: rows, output: &path, folder: &folder, properties: &Properties::new() };
         let format = storer.hosted.is_none().then(|| pigiron_storage::storer(&storer, target));
         let format = format.transpose().map_err(|error| Cause::Script.at(using_span, error))?;
-        if format.as_ref().is_some_and(|format| format.overwrites())
-            && let Some(path) = path.as_local()
-        {
-            check_expendable(path).map_err(|why| Cause::Script.at(store.location_span, why))?;
+        if format.as_ref().is_some_and(|format| format.overwrites()) {
+            check_expendable(&path).map_err(|why| Cause::Script.at(store.location_span, why))?;
         }
         let saves_no_schema = format.is_some_and(|format| !format.needs_schema());
         let relation = if saves_no_schema { self.planner.rows_as_text(&table) } else { table.id };

@@ -7,6 +7,7 @@ use pigiron_plan::Planner;
 use pigiron_syntax::ast::{Command, Inspect, Invocation, Operator, Relation};
 use pigiron_syntax::limits::MAX_EXPANSION_DEPTH;
 use pigiron_syntax::{Macros, Span};
+use pigiron_types::without_secrets;
 use pigiron_udf::Language;
 
 use super::Session;
@@ -59,7 +60,11 @@ impl Session<'_> {
             Command::File(..) | Command::Shell(_) if self.check_only => Ok(()),
             Command::File(command, arguments) => {
                 self.run_pending()?;
-                let mut files = Files { folder: &mut self.world.folder, out: &mut Lenient(self.out) };
+                let mut files = Files {
+                    folder: &mut self.world.folder,
+                    properties: self.world.properties.clone(),
+                    out: &mut Lenient(self.out),
+                };
                 files.run(*command, arguments).map_err(|why| Cause::Environment.at(span, why))
             }
             Command::Shell(line) => {
@@ -86,7 +91,7 @@ impl Session<'_> {
             return Ok(());
         }
         let mut out = Lenient(self.out);
-        (writeln!(out, "{line}").and_then(|()| out.flush()))
+        (writeln!(out, "{}", without_secrets(line)).and_then(|()| out.flush()))
             .map_err(|error| Cause::Environment.general(format!("cannot print: {error}")))
     }
 
@@ -116,7 +121,7 @@ impl Session<'_> {
         let language = engine.map(Language::named).transpose().map_err(|why| failure(&why))?;
         let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
         let is_optional = language.is_none() && BUILT_IN_JARS.iter().any(|jar| name.contains(jar));
-        let found = match self.world.base().matches(path) {
+        let found = match self.world.base().on_this_machine().matches(path) {
             found if is_optional => found.unwrap_or_default(),
             _ if path.starts_with("ivy:") => {
                 return Err(failure(&"pigiron downloads nothing; fetch the jar and REGISTER its path"));
@@ -124,7 +129,9 @@ impl Session<'_> {
             Ok(found) if found.is_empty() => return Err(failure(&"there is no such file")),
             found => found.map_err(|why| failure(&why))?,
         };
-        for file in found.iter().filter_map(|entry| entry.path.as_local()) {
+        for entry in found {
+            let file =
+                &self.world.hosts.copies.of(&entry, &self.world.properties).map_err(|why| failure(&why))?;
             match language {
                 Some(language) => self
                     .world
@@ -144,7 +151,8 @@ impl Session<'_> {
             let message = format!("scripts run one another deeper than the limit of {MAX_EXPANSION_DEPTH}");
             return Err(Cause::Script.at(span, message));
         }
-        let file = read_file(Path::new(path)).map_err(|why| Cause::Environment.at(span, why))?;
+        let file = read_file(Path::new(path), &self.world.properties)
+            .map_err(|why| Cause::Environment.at(span, why))?;
         let parameters = self.reader.parameters.clone();
         self.depth += 1;
         let result =
@@ -181,7 +189,7 @@ impl Session<'_> {
             return self.print(text.trim_end());
         };
         let path = if Path::new(out).is_dir() { Path::new(out).join("plan.txt") } else { out.into() };
-        std::fs::write(&path, text)
+        std::fs::write(&path, &*without_secrets(&text))
             .map_err(|error| Cause::Environment.at(span, format!("cannot write {}: {error}", path.display())))
     }
 

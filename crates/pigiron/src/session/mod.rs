@@ -16,6 +16,7 @@ mod summary;
 mod world;
 
 use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -28,8 +29,8 @@ use pigiron_types::Properties;
 use crate::Log;
 use crate::failure::{Cause, Result};
 use summary::Summary;
-use world::World;
-pub(crate) use world::{READ_LIMIT, read_file};
+pub(crate) use world::READ_LIMIT;
+use world::{World, read_file};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -102,10 +103,18 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// A script or another text file, by its path or URI.
+    pub fn read(&self, path: &Path) -> Result<File> {
+        read_file(path, &self.world.properties).map_err(|why| Cause::Environment.general(why))
+    }
+
     /// Takes parameters from files, and then from `name=value` texts, which so override them.
     pub fn assign(&mut self, files: &[String], parameters: &[String]) -> Result<()> {
-        let files = files.iter().map(|path| read_file(path.as_ref()).map_err(Diagnostic::general));
+        let read =
+            |path: &String| read_file(path.as_ref(), &self.world.properties).map_err(Diagnostic::general);
+        let files: Vec<_> = files.iter().map(read).collect();
         files
+            .into_iter()
             .chain(parameters.iter().map(|text| Ok(File::new("-param", text.as_str()))))
             .try_for_each(|file| self.reader.assign(&file?, &mut self.world))
             .map_err(|diagnostic| Cause::Environment.because(diagnostic))

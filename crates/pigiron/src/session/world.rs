@@ -1,15 +1,15 @@
 //! A session's properties and working folder, and what the reader may ask of the outside: files and programs.
 
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use pigiron_engine::{Cancel, Surroundings};
-use pigiron_storage::Base;
+use pigiron_storage::{Base, paths};
 use pigiron_syntax::limits::MAX_SCRIPT_BYTES;
 use pigiron_syntax::{File, Host, parse_function};
-use pigiron_types::{FunctionRef, Properties};
+use pigiron_types::{FunctionRef, Properties, without_secrets};
 use pigiron_udf::Hosts;
 
 use super::restrictions::Restrictions;
@@ -30,7 +30,9 @@ impl World {
     pub fn new(properties: Properties, cancel: &Cancel) -> Result<World, String> {
         let folder =
             std::env::current_dir().map_err(|error| format!("cannot find the working folder: {error}"))?;
-        let folder = folder.to_str().ok_or("the name of the working folder is not UTF-8")?.into();
+        let folder = folder.to_str().ok_or("the name of the working folder is not UTF-8")?;
+        let remote = paths::remote_home(&properties).map_err(|why| format!("fs.defaultFS: {why}"))?;
+        let folder = remote.as_deref().unwrap_or(folder).into();
         Ok(World {
             restrictions: Restrictions::new(&properties),
             properties,
@@ -69,21 +71,24 @@ impl World {
     }
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<File, String> {
-    let name = path.display().to_string();
-    let local: std::path::PathBuf = if name.contains(":/") {
-        Base { folder: ".", properties: &Properties::new() }
-            .resolve(&name)
-            .map_err(|e| e.to_string())?
-            .to_string()
-            .into()
-    } else {
-        path.into()
+/// A script or a file of parameters. A plain path is local.
+pub(crate) fn read_file(path: &Path, properties: &Properties) -> Result<File, String> {
+    let name = without_secrets(&path.to_string_lossy()).into_owned();
+    let content = match path.to_str().filter(|text| text.contains(":/")) {
+        Some(uri) => {
+            let file = Base { folder: ".", properties }.resolve(uri).and_then(|path| path.file());
+            let content = file.and_then(|file| file.map(|file| file.read(READ_LIMIT)).transpose());
+            content
+                .map_err(|why| why.to_string())?
+                .ok_or_else(|| format!("cannot read {name}: there is no such file"))?
+        }
+        None => {
+            let mut content = Vec::new();
+            let read =
+                std::fs::File::open(path).and_then(|file| file.take(READ_LIMIT).read_to_end(&mut content));
+            read.map(|_| content).map_err(|error| format!("cannot read {name}: {error}"))?
+        }
     };
-    let mut content = Vec::new();
-    std::fs::File::open(local)
-        .and_then(|file| file.take(READ_LIMIT).read_to_end(&mut content))
-        .map_err(|error| format!("cannot read {name}: {error}"))?;
     Ok(File { name, content })
 }
 
@@ -128,9 +133,17 @@ impl Host for World {
     fn import(&mut self, path: &str) -> Result<File, String> {
         let search_path = self.properties.get("pig.import.search.path").map_or("", String::as_str);
         let folders = std::iter::once("").chain(search_path.split(',').map(str::trim));
-        let found = folders.map(|folder| Path::new(folder).join(path)).find(|path| path.is_file());
+        let is_uri = |path: &Path| path.to_string_lossy().contains(":/");
+        let is_there = |path: &PathBuf| match is_uri(path) {
+            // Reading reports what keeps us from looking.
+            true => {
+                !matches!(self.base().resolve(&path.to_string_lossy()).and_then(|it| it.file()), Ok(None))
+            }
+            false => path.is_file(),
+        };
+        let found = folders.map(|folder| Path::new(folder).join(path)).find(is_there);
         // One spelling for each file, so that a second import of it is skipped.
-        let plain = |path: std::path::PathBuf| {
+        let plain = |path: &PathBuf| {
             let (full, here) = (path.canonicalize().ok()?, std::env::current_dir().ok()?);
             Some(full.strip_prefix(here).unwrap_or(&full).to_owned())
         };
@@ -138,6 +151,6 @@ impl Host for World {
         if let Some(content) = found.is_none().then(in_jar).flatten() {
             return Ok(File::new(path, content));
         }
-        read_file(&found.and_then(plain).unwrap_or_else(|| path.into()))
+        read_file(&found.as_ref().and_then(plain).or(found).unwrap_or_else(|| path.into()), &self.properties)
     }
 }

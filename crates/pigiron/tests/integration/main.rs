@@ -24,6 +24,7 @@ mod memory;
 mod output;
 mod plans;
 mod random_scripts;
+mod remote;
 mod restrictions;
 mod sandbox;
 mod stored;
@@ -40,6 +41,7 @@ fn main() {
         output::trials(),
         plans::trials(),
         random_scripts::trials(),
+        remote::trials(),
         restrictions::trials(),
         stored::trials(),
         text_formats::trials(),

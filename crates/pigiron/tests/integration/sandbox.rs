@@ -74,6 +74,13 @@ impl Sandbox {
         command.env("HOME", self.path(".home")).env("XDG_DATA_HOME", self.path(".data"));
         command.env("PIG_CONF_DIR", self.path(".conf")).env_remove("PIG_OPTS");
         command.env_remove("PIG_HOME").env_remove("PIG_CLASSPATH");
+        let clouds = ["AWS_", "AZURE_", "GOOGLE_", "HADOOP_"];
+        for (name, _) in std::env::vars_os()
+            .filter(|(name, _)| clouds.iter().any(|it| name.to_string_lossy().starts_with(it)))
+        {
+            command.env_remove(name);
+        }
+        command.env("AWS_EC2_METADATA_DISABLED", "true").env("NO_PROXY", "127.0.0.1");
         // One for all tests, so that the Java host is built once.
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command

@@ -18,8 +18,9 @@ use datafusion_physical_plan::metrics::ExecutionPlanMetricsSet;
 use datafusion_physical_plan::{ExecutionPlan, PhysicalExpr};
 use futures::{FutureExt, StreamExt};
 use object_store::ObjectStore;
+use parking_lot::Mutex;
 use pigiron_plan::{Load, Origin};
-use pigiron_storage::{InputFile, Loader, Split};
+use pigiron_storage::{InputFile, Loader, Prefetcher, Split};
 use pigiron_values::arrow_type;
 
 pub use self::filter::storage_filter;
@@ -30,26 +31,35 @@ use crate::error::{Blame, EngineError, Result};
 use crate::job::Job;
 use crate::operators::batch_stream;
 
-const SPLIT_SIZES: (u64, u64) = (1 << 20, 32 << 20);
+struct Slicing {
+    /// Enough that many cores stay busy to the end, whatever this machine has.
+    fewest_tasks: u64,
+    split_sizes: (u64, u64),
+    /// Opening a file costs about as much as reading this many bytes.
+    opening_bytes: u64,
+}
 
-/// Enough that many cores stay busy to the end, whatever this machine has.
-const FEWEST_TASKS: u64 = 64;
+const LOCAL: Slicing =
+    Slicing { fewest_tasks: 64, split_sizes: (1 << 20, 32 << 20), opening_bytes: 16 << 10 };
 
-/// Opening a file costs about as much as reading this many bytes.
-const OPENING_BYTES: u64 = 16 << 10;
+/// Each task begins by waiting for a request.
+const REMOTE: Slicing =
+    Slicing { fewest_tasks: 32, split_sizes: (4 << 20, 128 << 20), opening_bytes: 32 << 10 };
 
 /// The splits of each task, in the order of the input. Small files share a task.
 pub fn plan_tasks(loader: &Loader, files: &[InputFile], job: &Job) -> Result<Vec<Vec<Split>>> {
     let total: u64 = files.iter().map(|file| file.size).sum();
+    let Slicing { fewest_tasks, split_sizes, opening_bytes } =
+        if files.iter().any(|file| file.path.is_remote()) { REMOTE } else { LOCAL };
     // A power of two, so that splits end where part files do.
     let size = job
         .config
         .split_size
-        .unwrap_or(1 << (total / FEWEST_TASKS).clamp(SPLIT_SIZES.0, SPLIT_SIZES.1).ilog2());
+        .unwrap_or(1 << (total / fewest_tasks).clamp(split_sizes.0, split_sizes.1).ilog2());
     let (mut tasks, mut task, mut filled) = (Vec::new(), Vec::new(), 0);
     for file in files {
         for split in loader.splits(file, size)? {
-            let cost = split.range.end - split.range.start + OPENING_BYTES;
+            let cost = split.range.end - split.range.start + opening_bytes;
             if filled + cost > size && !task.is_empty() {
                 tasks.push(std::mem::take(&mut task));
                 filled = 0;
@@ -104,21 +114,26 @@ impl Scan {
     }
 }
 
-impl FileOpener for Scan {
+/// Opens the splits of one task, in their order.
+struct Opener {
+    scan: Scan,
+    prefetcher: Arc<Mutex<Prefetcher>>,
+}
+
+impl FileOpener for Opener {
     fn open(&self, file: PartitionedFile) -> datafusion_common::Result<FileOpenFuture> {
         let split =
             file.extension::<Split>().cloned().ok_or_else(|| EngineError::internal("a file has no split"))?;
-        let recipe = self
-            .recipe
-            .get_or_init(|| Recipe::new(&self.load, &self.origin, &self.job).map(Arc::new))
-            .clone()?;
-        let (origin, loader) = (self.origin.clone(), self.loader.clone());
+        let Scan { load, loader, origin, schema, job, recipe, .. } = &self.scan;
+        let recipe = recipe.get_or_init(|| Recipe::new(load, origin, job).map(Arc::new)).clone()?;
+        let (origin, loader, prefetcher) = (origin.clone(), loader.clone(), self.prefetcher.clone());
         // The file is opened when its first rows are wanted, which for a task that is skipped is never.
-        let batches = expand(std::iter::once(Ok(split)), move |split| {
+        let batches = expand(std::iter::once(Ok(split)), move |split: Split| {
+            let split = Split { file: prefetcher.lock().take(split.file), ..split };
             Ok(Box::new(SplitReader::open(recipe.clone(), &loader, split)?))
         });
         let batches = futures::stream::iter(batches.map(move |batch| batch.at(&origin)));
-        Ok(futures::future::ok(batch_stream(self.schema.table_schema().clone(), batches).boxed()).boxed())
+        Ok(futures::future::ok(batch_stream(schema.table_schema().clone(), batches).boxed()).boxed())
     }
 }
 
@@ -126,10 +141,12 @@ impl FileSource for Scan {
     fn create_file_opener(
         &self,
         _: Arc<dyn ObjectStore>,
-        _: &FileScanConfig,
-        _: usize,
+        config: &FileScanConfig,
+        task: usize,
     ) -> datafusion_common::Result<Arc<dyn FileOpener>> {
-        Ok(Arc::new(self.clone()))
+        let splits = config.file_groups.get(task).into_iter().flat_map(FileGroup::iter);
+        let files = splits.filter_map(|file| Some(&file.extension::<Split>()?.file));
+        Ok(Arc::new(Opener { scan: self.clone(), prefetcher: Arc::new(Mutex::new(Prefetcher::new(files))) }))
     }
 
     fn table_schema(&self) -> &TableSchema {

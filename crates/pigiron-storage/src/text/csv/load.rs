@@ -6,7 +6,7 @@ use pigiron_values::{Converted, Settings, ragged_array};
 use super::quotes::{Quotes, stripped, unquote};
 use super::{HeaderRule, Options};
 use crate::error::{Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, Flaw, SchemaParser, Split, WantedField};
 use crate::text::advice::{self, Loaded, Sample};
 use crate::text::columns::{flawless, null_unless};

@@ -10,7 +10,7 @@ use pigiron_values::{Converted, Settings, parse};
 
 use super::parse_columns;
 use crate::error::{Result, StorageError, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, SchemaParser, Split, WantedField};
 use crate::text::advice::{self, Loaded, Sample};
 use crate::text::columns::{Text, counted, flawless, of_rows};

@@ -9,7 +9,7 @@ use super::members::TupleCheck;
 use super::parse::{Outcome, Parser};
 use super::tape::{ABSENT, NodeId};
 use crate::error::{Result, StorageError, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, Flaw, SchemaParser, Split, WantedField};
 use crate::text::columns::{of_rows, recast};
 use crate::text::input::{TextFormat, TextInput};

@@ -10,7 +10,7 @@ use super::parse::{Outcome, Parser};
 use super::strings::quote;
 use super::tape::{Kind, NodeId, Tape};
 use crate::error::{Result, invalid};
-use crate::files::paths::Input;
+use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, Flaw, SchemaParser, Split, WantedField};
 use crate::text::columns::{flawless, of_rows, recast};
 use crate::text::input::{TextFormat, TextInput};

@@ -37,10 +37,14 @@ pub fn trials() -> Vec<Trial> {
 
 /// It holds `sample.jar`, and `words.txt` with a bad word among good ones.
 fn sandbox() -> Sandbox {
-    static JAR: LazyLock<Vec<u8>> = LazyLock::new(sample_jar);
     let sandbox = Sandbox::new();
-    sandbox.file("sample.jar", &*JAR).file("words.txt", "good\nbad\nfine\n");
+    sandbox.file("sample.jar", jar()).file("words.txt", "good\nbad\nfine\n");
     sandbox
+}
+
+pub fn jar() -> &'static [u8] {
+    static JAR: LazyLock<Vec<u8>> = LazyLock::new(sample_jar);
+    &JAR
 }
 
 fn sample_jar() -> Vec<u8> {

@@ -34,6 +34,9 @@ final class Loaders {
         Message recipe = request.part("recipe").with("class", type.getName());
         LoadFunc loader = make(recipe);
         String location = loader.relativeToAbsolutePath(request.text("location"), folder(request));
+        if (request.is("only_locates")) {
+            return new Message().with("location", location);
+        }
         ResourceSchema own = loader instanceof LoadMetadata
                 ? ((LoadMetadata) loader).getSchema(location, Job.getInstance(environment.conf))
                 : null;

@@ -36,6 +36,9 @@ final class Storing extends Instance {
         StoreFuncInterface storer = make(recipe);
         String location =
                 storer.relToAbsPathForStoreLocation(request.text("location"), Loaders.folder(request));
+        if (request.is("only_locates")) {
+            return new Message().with("location", location);
+        }
         if (recipe.get("schema") != null) {
             storer.checkSchema(new ResourceSchema(Fields.schema(recipe.get("schema"))));
         }
@@ -68,7 +71,7 @@ final class Storing extends Instance {
     /** Local files go to a hidden folder that pigiron commits. */
     static String location(Message request) {
         String staging = request.text("staging");
-        return staging == null ? request.part("recipe").text("location") : staging;
+        return staging == null ? request.part("recipe").text("location") : "file://" + staging;
     }
 
     Storing(Message request) throws Exception {

@@ -1,0 +1,103 @@
+//! Making, copying, moving and removing files and folders, on one file system or between two.
+
+use std::io::{self, ErrorKind};
+
+use super::input::InputFile;
+use super::location::{Entry, Location};
+use super::remote;
+use super::system::Access;
+use super::writer::FileWriter;
+use crate::error::{AtPath, Result};
+
+/// Sees a source and its target, and may refuse them.
+type Check<'a> = &'a dyn Fn(&Location, &Location) -> Result<()>;
+
+const COPY_BUFFER: usize = 256 << 10;
+
+impl Location {
+    /// With the folders above it. That it exists is no error.
+    pub fn create_folder(&self) -> Result<()> {
+        self.system.create_folder(&self.path).cannot("create", self)
+    }
+
+    /// Writes on at the end of a file, which is created if need be.
+    pub fn append(&self) -> Result<FileWriter> {
+        Ok(FileWriter::new(self.clone(), self.system.append(&self.path).cannot("append to", self)?))
+    }
+
+    pub fn access(&self) -> Result<Access> {
+        self.system.access(&self.path).cannot("read", self)
+    }
+
+    pub fn set_mode(&self, mode: u32) -> Result<()> {
+        self.system.set_mode(&self.path, mode).cannot("change the mode of", self)
+    }
+
+    pub fn set_copies(&self, copies: u32) -> Result<()> {
+        self.system.set_copies(&self.path, copies).cannot("change the replication of", self)
+    }
+
+    fn is_beside(&self, other: &Location) -> bool {
+        self.system.identity() == other.system.identity()
+    }
+}
+
+impl Entry {
+    /// Not a link to one.
+    pub fn is_real_folder(&self) -> bool {
+        self.status.is_folder && !self.status.is_link
+    }
+
+    /// With all that is in it. A link goes, and what it points to stays.
+    pub fn remove(&self) -> Result<()> {
+        self.path.system.remove(&self.path.path, &self.status).cannot("remove", &self.path)
+    }
+
+    /// A folder is merged into one that exists, and a file replaces one. Nothing is copied unless all pass `check`.
+    pub fn copy_to(&self, target: &Location, check: Check) -> Result<()> {
+        let (mut open, mut files, mut empty) = (vec![(self.clone(), target.clone())], Vec::new(), Vec::new());
+        while let Some((from, to)) = open.pop() {
+            check(&from.path, &to)?;
+            if !from.status.is_folder {
+                files.push((InputFile::from(from), to));
+                continue;
+            }
+            let children = from.path.children()?;
+            empty.extend(children.is_empty().then(|| to.clone()));
+            open.extend(children.into_iter().map(|child| (child.clone(), child.path.in_folder(&to))));
+        }
+        empty.iter().try_for_each(Location::create_folder)?;
+        remote::each(self.path.is_remote() || target.is_remote(), files, |(from, to)| from.copy_to(&to))
+            .map(drop)
+    }
+
+    /// One rename where that can be done, and else a copy and a removal.
+    pub fn move_to(&self, target: &Location, check: Check) -> Result<()> {
+        check(&self.path, target)?;
+        let from = &self.path;
+        if from.is_beside(target) && from.system.as_bucket().is_none() {
+            target.parent().map_or(Ok(()), |parent| parent.create_folder())?;
+            match from.system.rename(&from.path, &target.path) {
+                Err(error) if error.kind() == ErrorKind::CrossesDevices => {}
+                moved => return moved.cannot("move", &format_args!("{from} to {target}")),
+            }
+        }
+        self.copy_to(target, check).and_then(|()| self.remove())
+    }
+}
+
+impl InputFile {
+    pub fn copy_to(&self, target: &Location) -> Result<()> {
+        let both = format!("{} to {target}", self.path);
+        if self.path.is_beside(target) && target.system.copy(self, &target.path).cannot("copy", &both)? {
+            return Ok(());
+        }
+        let mut copy = target.create()?;
+        self.copy_into(&mut copy).and_then(|()| copy.finish()).map(drop)
+    }
+
+    pub fn copy_into(&self, target: &mut FileWriter) -> Result<()> {
+        let copied = io::copy(&mut io::BufReader::with_capacity(COPY_BUFFER, self.reader()?), target);
+        copied.map(drop).cannot("copy", &format_args!("{} to {}", self.path, target.location()))
+    }
+}

@@ -1,0 +1,62 @@
+//! Keeps credentials out of what is shown.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+/// In each, the one group that matches is the secret.
+const PLACES: [&str; 3] = [
+    // s3n://KEY:SECRET@bucket, where the secret may hold slashes, and any other URI with a password.
+    r#"\bs3[an]?://([^\s'"/:@]+:[^\s'"@]+)@"#,
+    r#"\w://([^\s'"/:@]+:[^\s'"/@]+)@"#,
+    // A property or a parameter, and its value.
+    r#"(?:\b|-D)(?:fs\.|%?(?:declare|default)\s+)[\w.-]*(?:secret|access[._]?key|token|password|(?:account|encryption|private)\.key|\.sas\.)[\w.-]*['"]?(?:\s*=\s*|\s+)('[^'\n]*|"[^"\n]*|[^\s;]+)"#,
+];
+
+/// Each byte of a credential becomes `*`, so that positions in the text still hold.
+pub fn without_secrets(text: &str) -> Cow<'_, str> {
+    static ANY_PLACE: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(&format!("(?i){}", PLACES.join("|"))).ok());
+
+    // Compiling the pattern takes as long as a small script.
+    let may_have = ["://", "fs.", "%"].iter().any(|sign| text.contains(sign));
+    let Some(places) = may_have.then(|| ANY_PLACE.as_ref()).flatten() else { return text.into() };
+    places.replace_all(text, |found: &Captures| {
+        let (whole, mut shown) = (found.get_match(), found[0].to_owned());
+        for secret in found.iter().skip(1).flatten() {
+            let start =
+                secret.start() - whole.start() + usize::from(secret.as_str().starts_with(['\'', '"']));
+            let range = start..secret.end() - whole.start();
+            shown.replace_range(range.clone(), &"*".repeat(range.len()));
+        }
+        shown
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_secrets;
+
+    #[test]
+    fn hides_credentials_and_nothing_else() {
+        for (text, shown) in [
+            ("LOAD 's3n://ID:a/é@logs/x'", "LOAD 's3n://*******@logs/x'"),
+            ("SET fs.s3a.secret.key 'a b'; x", "SET fs.s3a.secret.key '***'; x"),
+            ("set 'fs.s3n.awsAccessKeyId' abc;", "set 'fs.s3n.awsAccessKeyId' ***;"),
+            ("fs -Dfs.s3a.bucket.b.session.token=abc -ls", "fs -Dfs.s3a.bucket.b.session.token=*** -ls"),
+            (
+                "fs.azure.account.key.me.dfs.core.windows.net=abc",
+                "fs.azure.account.key.me.dfs.core.windows.net=***",
+            ),
+            ("%default AWS_SECRET 'abc'", "%default AWS_SECRET '***'"),
+        ] {
+            assert_eq!(without_secrets(text), shown);
+        }
+        for text in
+            ["hdfs://host:8020/user/a@b", "abfs://box@me/x", "`fs.s3a.secret.key` is", "fs.s3a.endpoint=x"]
+        {
+            assert_eq!(without_secrets(text), text);
+        }
+    }
+}
