@@ -17,8 +17,8 @@ use crate::binary::chunk::{self, ColumnSource, Columns, Stored};
 use crate::binary::window::Window;
 use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, PerFile};
 use crate::error::{AtPath, Result, StorageError, invalid};
-use crate::files::InputFile;
 use crate::files::Input;
+use crate::files::InputFile;
 use crate::loader::{ChunkReader, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 
 #[derive(Debug)]

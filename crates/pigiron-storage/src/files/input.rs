@@ -91,7 +91,13 @@ impl Input<'_> {
 
 impl From<Entry> for InputFile {
     fn from(Entry { path, status }: Entry) -> InputFile {
-        InputFile { path, size: status.size, modified: status.modified, version: status.version, prefetched: None }
+        InputFile {
+            path,
+            size: status.size,
+            modified: status.modified,
+            version: status.version,
+            prefetched: None,
+        }
     }
 }
 

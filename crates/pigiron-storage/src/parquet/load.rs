@@ -23,8 +23,8 @@ use crate::binary::chunk::{self, ColumnSource, Columns, Stored};
 use crate::binary::filter::Filter;
 use crate::binary::{CHUNK_ROWS, PerFile, damaged, unwinding};
 use crate::error::{AtPath, Result, StorageError, invalid};
-use crate::files::OpenFile;
 use crate::files::Input;
+use crate::files::OpenFile;
 use crate::loader::{ChunkReader, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 
 #[derive(Debug, Default)]

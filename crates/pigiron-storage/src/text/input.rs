@@ -13,8 +13,8 @@ use super::survey::Survey;
 use super::terminator::Terminator;
 use crate::codec::Codec;
 use crate::error::{AtPath, Result};
-use crate::files::InputFile;
 use crate::files::Input;
+use crate::files::InputFile;
 use crate::loader::{ChunkReader, LoadFormat, SchemaParser, Split, USUAL_COMPRESSION, WantedField};
 
 /// A [`LoadFormat`] that leaves it to its [`TextInput`] how files are split.

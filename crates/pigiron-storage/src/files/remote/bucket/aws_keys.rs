@@ -114,9 +114,12 @@ fn with_role(client: AmazonS3Builder, profile: &Profile) -> io::Result<AmazonS3B
         return Err(io::Error::other(NONE_FOUND));
     }
     let service = variable("AWS_EC2_METADATA_SERVICE_ENDPOINT");
-    let client = service.iter().fold(client, |client, url| client.with_metadata_endpoint(url.trim_end_matches('/')));
+    let client =
+        service.iter().fold(client, |client, url| client.with_metadata_endpoint(url.trim_end_matches('/')));
     // Most machines have no such service, and their users should hear so at once.
     let role = client.clone().with_retry(retries(0)).build().map_err(explained)?.credentials().clone();
     let asked = network::wait(async move { role.get_credential().await.map_err(explained) });
-    asked.map(|_| client).map_err(|why| io::Error::other(format!("{NONE_FOUND}, and the machine has no role: {why}")))
+    asked
+        .map(|_| client)
+        .map_err(|why| io::Error::other(format!("{NONE_FOUND}, and the machine has no role: {why}")))
 }
