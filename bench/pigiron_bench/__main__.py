@@ -3,6 +3,7 @@
 import sys
 
 from . import machine
+from .binary_formats import time_binary_formats
 from .build import build_pigiron
 from .functions import time_functions
 from .markdown import Report
@@ -33,6 +34,8 @@ def _run(options: Options, pigs: dict[str, list[str]]) -> Report:
         return time_functions(options)
     if options.udfs:
         return time_udfs(options, pigs)
+    if options.binary:
+        return time_binary_formats(options, pigs)
     if options.memory:
         return check_memory(options, pigs["pigiron"], options.memory)
     if options.scaling:

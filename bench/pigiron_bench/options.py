@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .dataset import Data
 from .help_text import DESCRIPTION, STARTUP, epilog
-from .jobs import HARD_CASES, JOBS, UDF_JOBS, Job
+from .jobs import BINARY_JOBS, HARD_CASES, JOBS, UDF_JOBS, Job
 from .paths import BENCH
 from .runners import PEERS, SPARK
 from .targets import TARGETS
@@ -33,6 +33,7 @@ class Options:
     scaling: bool
     functions: bool
     udfs: bool
+    binary: bool
     generate_only: bool
     size: int
     rows: int
@@ -57,7 +58,7 @@ class Options:
 
     @property
     def selected_jobs(self) -> list[Job]:
-        known = ALL_JOBS | UDF_JOBS
+        known = ALL_JOBS | UDF_JOBS | BINARY_JOBS
         return [known[name] for name in self.jobs if name != STARTUP]
 
     @property
@@ -67,6 +68,7 @@ class Options:
         if self.memory:
             return ["duckdb"]
         candidates = ["duckdb"] if self.functions or self.udfs else PEERS
+        candidates = ["polars"] if self.binary else candidates
         return [peer for peer in candidates if peer in self.engines] + [SPARK] * self.spark
 
 
@@ -96,6 +98,8 @@ def parse_options() -> Options:
 def _default_jobs(arguments: argparse.Namespace) -> list[str]:
     if arguments.udfs:
         return list(UDF_JOBS)
+    if arguments.binary:
+        return list(BINARY_JOBS)
     return list(ALL_JOBS) if arguments.memory else [*JOBS, STARTUP]
 
 
@@ -122,6 +126,7 @@ def _add_modes(parser: argparse.ArgumentParser) -> None:
         help="time scripts that call users' functions against --pig and DuckDB; needs a JDK, "
         "Joda-Time, Commons Logging and Jython",
     )
+    add("--binary", action="store_true", help="time jobs on Avro and ORC against Polars")
     add(
         "--generate-only",
         action="store_true",
@@ -162,7 +167,7 @@ def _add_engines(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("jobs and engines").add_argument
     add(
         "--jobs",
-        type=_some_of([*ALL_JOBS, STARTUP, *UDF_JOBS]),
+        type=_some_of([*ALL_JOBS, STARTUP, *UDF_JOBS, *BINARY_JOBS]),
         metavar="A,B",
         help="which of the jobs below to run (default: all)",
     )
@@ -233,6 +238,10 @@ def _conflict(options: Options) -> str:
         return "--spark, --save and --peers-from do not go with --udfs"
     if misplaced := [name for name in options.jobs if (name in UDF_JOBS) != options.udfs]:
         return f"{misplaced[0]} runs only {'without' if options.udfs else 'with'} --udfs"
+    if options.binary and (options.spark or options.save or options.peers_from):
+        return "--spark, --save and --peers-from do not go with --binary"
+    if misplaced := [name for name in options.jobs if (name in BINARY_JOBS) != options.binary]:
+        return f"{misplaced[0]} runs only {'without' if options.binary else 'with'} --binary"
     if options.properties and options.functions:
         return "-D does not go with --functions"
     if (pigiron_only or options.peers_from) and "pigiron" not in options.engines:

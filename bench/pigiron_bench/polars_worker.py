@@ -5,19 +5,21 @@ from typing import Literal
 
 import polars as pl
 
-from .jobs import JOBS
+from .binary_io import scan_binary
+from .jobs import BINARY_JOBS, JOBS
 from .polars_io import scan, sink
 from .worker import Assignment, serve
 
 
 def prepare(assignment: Assignment) -> Callable[[], object]:
-    job = JOBS[assignment.job]
+    job = (JOBS | BINARY_JOBS)[assignment.job]
+    read = scan_binary if job.name in BINARY_JOBS else scan
     engine: Literal["streaming", "in-memory"] = (
         "streaming" if assignment.mode == "streaming" else "in-memory"
     )
 
     def run() -> None:
-        frames = [scan(table, assignment.data) for table in job.inputs]
+        frames = [read(table, assignment.data) for table in job.inputs]
         if job.shared:
             # Left lazy, even with cache(), it would be scanned again for each sink.
             frames = [job.shared.polars(*frames).collect(engine=engine).lazy()]

@@ -6,7 +6,7 @@ from typing import Literal, cast, get_args
 
 PigType = Literal["int", "long", "double", "chararray", "bag"]
 Columns = dict[str, PigType]
-Layout = Literal["file", "small files", "gzip", "parquet", "csv", "json"]
+Layout = Literal["file", "small files", "gzip", "parquet", "csv", "json", "avro", "orc"]
 
 
 def columns(declaration: str) -> Columns:
@@ -56,6 +56,8 @@ UNTYPED_CLICKS = Table(
 SMALL_FILE_CLICKS = replace(CLICKS, name="small_file_clicks", layout="small files")
 GZIP_CLICKS = replace(CLICKS, name="gzip_clicks", layout="gzip")
 PARQUET_CLICKS = replace(CLICKS, name="parquet_clicks", layout="parquet")
+AVRO_CLICKS = replace(CLICKS, name="avro_clicks", layout="avro")
+ORC_CLICKS = replace(CLICKS, name="orc_clicks", layout="orc")
 HOT_CLICKS = replace(CLICKS, name="hot_clicks")
 
 IMPRESSIONS = Table(

@@ -5,6 +5,7 @@ Polars never gives its 0 where Pig sums only nulls.
 """
 
 from . import (
+    binary_formats,
     cleaning,
     core,
     grouping,
@@ -19,9 +20,10 @@ from . import (
 )
 from .job import VARIANTS, Job, Output
 
-__all__ = ["HARD_CASES", "JOBS", "UDF_JOBS", "VARIANTS", "Job", "Output"]
+__all__ = ["BINARY_JOBS", "HARD_CASES", "JOBS", "UDF_JOBS", "VARIANTS", "Job", "Output"]
 
 _THEMES = (core, grouping, nested, ordering, inputs, text_formats, joins, cleaning, reports)
 JOBS = {job.name: job for theme in _THEMES for job in theme.JOBS}
 HARD_CASES = {job.name: job for job in hard_cases.JOBS}
+BINARY_JOBS = {job.name: job for job in binary_formats.JOBS}
 UDF_JOBS = {job.name: job for job in user_functions.JOBS}

@@ -26,7 +26,8 @@ fn type_of(values: Vec<&Value>) -> Type {
     };
     match values[0] {
         _ if !values.iter().all(is_like_first) => Type::Any,
-        Value::Null | Value::Bytes(_) => Type::Any,
+        Value::Null => Type::Any,
+        Value::Bytes(_) => Type::Bytes,
         Value::Boolean(_) => Type::Boolean,
         Value::Int(_) => Type::Int,
         Value::Long(_) => Type::Long,

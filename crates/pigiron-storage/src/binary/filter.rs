@@ -90,7 +90,7 @@ fn may_compare((least, greatest): (Value, Value), comparison: Comparison, consta
         _ => (Type::Int, constant.clone()),
     };
     let (least, greatest) = match (widened(least, &ty), widened(greatest, &ty)) {
-        (Value::Double(a), Value::Double(b)) if a.is_nan() || b.is_nan() => return true,
+        (Value::Double(a), _) if a.is_nan() => return true,
         // Writers take the two zeros for one.
         (Value::Double(a), Value::Double(b)) => {
             (Value::Double(if a == 0.0 { -0.0 } else { a }), Value::Double(if b == 0.0 { 0.0 } else { b }))

@@ -56,7 +56,7 @@ impl BlockCodec {
         match self {
             BlockCodec::Snappy => Ok(snap::raw::Encoder::new().compress_vec(bytes)?),
             BlockCodec::Lz4 => Ok(lz4_flex::block::compress(bytes)),
-            BlockCodec::Lzo => lzokay_native::compress(bytes).map_err(io::Error::other),
+            BlockCodec::Lzo => Err(io::Error::other("LZO is only read")),
             BlockCodec::Deflate(level) => {
                 let level = flate2::Compression::new(level);
                 through(flate2::write::DeflateEncoder::new(Vec::new(), level), bytes)?.finish()
@@ -110,7 +110,7 @@ mod tests {
     #[test]
     fn blocks_come_back_whole_and_within_their_limit() {
         let text = "pêche, fig and kiwi; ".repeat(5000).into_bytes();
-        for codec in [Deflate(6), Snappy, Lz4, Lzo, Zstd, Bzip2, Xz] {
+        for codec in [Deflate(6), Snappy, Lz4, Zstd, Bzip2, Xz] {
             let (block, mut out) = (codec.compress(&text).unwrap(), b"kept".to_vec());
             codec.decompress(&block, text.len(), &mut out).unwrap();
             assert!(out == [b"kept", &text[..]].concat(), "{codec:?}");

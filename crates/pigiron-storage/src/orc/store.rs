@@ -65,9 +65,11 @@ impl Options {
         };
         let property = COMPRESSION_PROPERTIES.iter().find_map(|key| properties.get(*key)).map(String::as_str);
         let name = flags.get("c").copied().or(property).unwrap_or("ZLIB");
-        let Some(kind) = CompressionKind::from_str_name(&name.to_uppercase()) else {
+        let Some(kind) =
+            CompressionKind::from_str_name(&name.to_uppercase()).filter(|kind| *kind != CompressionKind::Lzo)
+        else {
             return invalid(format!(
-                "OrcStorage has no compression {name}; it has NONE, ZLIB, SNAPPY, LZO, LZ4 and ZSTD"
+                "OrcStorage cannot compress with {name}; it has NONE, ZLIB, SNAPPY, LZ4 and ZSTD"
             ));
         };
         Ok(Options {

@@ -1,0 +1,8 @@
+-- Slow page views, from Avro.
+
+clicks = LOAD '$INPUT' USING AvroStorage();
+
+slow = FILTER clicks BY event == 'view' AND duration > 300;
+report = FOREACH slow GENERATE ts, session_id, user_id, url, duration;
+
+STORE report INTO '$OUTPUT';
