@@ -154,3 +154,13 @@ def test_hives_timestamps_and_lists_load(tmp_path, monkeypatch):
         "(0001-01-01T00:00:00.000Z,{})",
         "(,)",
     ]
+
+
+def test_a_page_that_asks_for_gigabytes_is_refused(tmp_path):
+    path = tmp_path / "in.parquet"
+    pq.write_table(pa.table({"n": range(1000)}), path, use_dictionary=False)
+    content = path.read_bytes()
+    # After "PAR1", the page's kind and the mark of its size.
+    path.write_bytes(content[:7] + b"\xfe\xff\xff\xff\x0f" + content[12:])
+    script = "a = LOAD 'in.parquet' USING ParquetLoader(); DUMP a;"
+    assert "a page over the limit" in run_pigiron(tmp_path, script, fails=True)

@@ -164,27 +164,21 @@ impl ColumnSource for Pairs {
         });
         let (mut rows, start) = (0, self.window.position());
         while !self.is_done && rows < CHUNK_ROWS && self.window.position() - start < CHUNK_BYTES as u64 {
-            if self.window.is_at_end()? {
+            let ahead = self.window.peek(ESCAPE.len())?;
+            if ahead.is_empty() {
                 self.is_done = true;
-                break;
-            }
-            let first = self.window.parse(|cursor| cursor.array())?;
-            if first == ESCAPE {
+            } else if ahead.starts_with(&ESCAPE) {
+                self.window.take(ESCAPE.len())?;
                 self.is_done = self.window.position() >= self.end;
                 if self.window.take(self.header.marker.len())? != self.header.marker {
                     return Err(damaged("a marker is not the file's own"));
                 }
+            } else if self.header.has_blocks {
+                rows += self.read_block(&mut columns)?;
+            } else {
+                self.read_record(&mut columns)?;
+                rows += 1;
             }
-            rows += match (first == ESCAPE, self.header.has_blocks) {
-                (true, true) if !self.is_done && !self.window.is_at_end()? => {
-                    self.read_block(&mut columns)?
-                }
-                (true, _) => 0,
-                (false, false) => {
-                    self.read_record(u32::from_be_bytes(first) as usize, &mut columns).map(|()| 1)?
-                }
-                (false, true) => return Err(damaged("a block does not start with the file's marker")),
-            };
         }
         Ok((rows > 0)
             .then(|| Columns { rows, fields: columns.map(|column| Stored::Values(column.finish())).into() }))
@@ -198,7 +192,8 @@ impl ColumnSource for Pairs {
 }
 
 impl Pairs {
-    fn read_record(&mut self, length: usize, [keys, values]: &mut [Builder; 2]) -> io::Result<()> {
+    fn read_record(&mut self, [keys, values]: &mut [Builder; 2]) -> io::Result<()> {
+        let length = u32::from_be_bytes(self.window.parse(|cursor| cursor.array())?) as usize;
         let mut record = Cursor::new(self.window.take(length + 4)?);
         let key_length = u32::from_be_bytes(record.array()?);
         keys.push(record.take(key_length as usize)?)?;

@@ -1,6 +1,7 @@
 //! BinStorage as a loader.
 
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Float64Array, Int32Array, Int64Array};
@@ -16,7 +17,7 @@ use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, MAX_RECORD_BYTES, damaged};
 use crate::error::{AtPath, Result, invalid};
 use crate::files::Input;
 use crate::files::{InputFile, Location, OpenFile};
-use crate::loader::{Chunk, ChunkReader, LoadFormat, SchemaParser, Split, WantedField};
+use crate::loader::{Chunk, ChunkReader, Flaw, LoadFormat, SchemaParser, Split, WantedField};
 
 const CONVERTERS: [&str; 2] = ["Utf8StorageConverter", "org.apache.pig.builtin.Utf8StorageConverter"];
 
@@ -43,9 +44,16 @@ impl BinLoader {
         if range.start > 0 {
             find_row(&mut window, range.end).cannot("read", &path)?;
         }
-        let (bytes, starts, rows) = Default::default();
-        let chunk =
-            Rows { path, source: source.clone(), converts_bytes: self.converts_bytes, bytes, starts, rows };
+        let (bytes, starts, rows, flaw) = Default::default();
+        let chunk = Rows {
+            path,
+            source: source.clone(),
+            converts_bytes: self.converts_bytes,
+            bytes,
+            starts,
+            rows,
+            flaw,
+        };
         Ok(RowReader { file, window, end: split.open_end(), has_rows: false, chunk })
     }
 }
@@ -168,7 +176,7 @@ impl ChunkReader for RowReader {
     fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>> {
         self.read().cannot("read", &self.chunk.path)?;
         if !self.chunk.is_empty() {
-            self.has_rows = true;
+            (self.has_rows, self.chunk.flaw) = (true, self.chunk.wider_rows());
             return Ok(Some(&self.chunk));
         }
         if self.has_rows && self.end != u64::MAX {
@@ -186,7 +194,8 @@ struct Rows {
     /// Where each field starts in `bytes`.
     starts: Vec<usize>,
     /// Each row's part of `starts`.
-    rows: Vec<std::ops::Range<usize>>,
+    rows: Vec<Range<usize>>,
+    flaw: Option<Flaw>,
 }
 
 impl Rows {
@@ -195,6 +204,18 @@ impl Rows {
     fn field(&self, row: usize, field: usize) -> Cursor<'_> {
         let start = self.starts[self.rows[row].clone()].get(field);
         Cursor::new(start.map_or(&[tag::NULL], |start| &self.bytes[*start..]))
+    }
+
+    fn wider_rows(&self) -> Option<Flaw> {
+        let width = self.source.fields()?.len();
+        let mut wider = (0..self.len()).filter(|row| self.rows[*row].len() > width);
+        let first = wider.next()?;
+        Some(Flaw {
+            what: format!("had more than the {width} fields of the first rows, and lost the others").into(),
+            count: 1 + wider.count(),
+            text: self.row(first).ok()?.to_string(),
+            lines_before: first,
+        })
     }
 
     fn row(&self, row: usize) -> io::Result<Value> {
@@ -241,6 +262,10 @@ impl Chunk for Rows {
             Some(declared) => recast(cast(&stored, &declared.ty, settings)?, ty, settings),
             None => Ok(cast(&stored, ty, settings)?),
         }
+    }
+
+    fn flaws(&self) -> &[Flaw] {
+        self.flaw.as_slice()
     }
 
     fn field_text(&self, field: usize, row: usize) -> String {

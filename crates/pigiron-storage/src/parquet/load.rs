@@ -11,13 +11,13 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
-use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+use parquet::file::metadata::RowGroupMetaData;
 use pigiron_types::{Field, Shape, Type};
 use pigiron_values::{Converted, Settings, arrow_type};
 
 use super::conform::Conformer;
 use super::merge::merged_fields;
-use super::source::{Source, read_footer};
+use super::source::{Source, chunk_start, read_footer};
 use super::statistics::statistics;
 use crate::binary::chunk::{self, ColumnSource, Columns, Stored};
 use crate::binary::filter::Filter;
@@ -126,10 +126,6 @@ impl LoadFormat for ParquetLoader {
     }
 }
 
-fn chunk_start(chunk: &ColumnChunkMetaData) -> u64 {
-    chunk.dictionary_page_offset().filter(|offset| *offset != 0).unwrap_or(chunk.data_page_offset()) as u64
-}
-
 struct RowGroups {
     file: OpenFile,
     is_remote: bool,
@@ -146,13 +142,10 @@ struct RowGroups {
 impl RowGroups {
     fn open(&mut self, at: usize) -> io::Result<()> {
         let group = self.footer.metadata().row_group(at);
-        let fetched: Vec<_> = (group.columns().iter().enumerate())
-            .filter(|(leaf, _)| self.is_remote && self.projection.leaf_included(*leaf))
-            .map(|(_, chunk)| {
-                chunk_start(chunk)..chunk_start(chunk).saturating_add(chunk.compressed_size() as u64)
-            })
-            .collect();
-        let (source, footer) = (Source::new(&self.file, &fetched)?, ArrowReaderMetadata::clone(&self.footer));
+        let leaves = (0..group.num_columns()).filter(|leaf| self.projection.leaf_included(*leaf));
+        let chunks: Vec<_> = leaves.map(|leaf| group.column(leaf)).collect();
+        let source = Source::of_pages(&self.file, &chunks, self.is_remote)?;
+        let footer = ArrowReaderMetadata::clone(&self.footer);
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(source, footer)
             .with_row_groups(vec![at])
             .with_projection(self.projection.clone())

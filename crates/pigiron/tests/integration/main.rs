@@ -16,6 +16,7 @@ macro_rules! tests {
     };
 }
 
+mod binary_formats;
 mod command_line;
 mod conformance;
 mod findings;
@@ -33,6 +34,7 @@ mod udfs;
 
 fn main() {
     let trials = [
+        binary_formats::trials(),
         command_line::trials(),
         conformance::trials(),
         findings::trials(),
