@@ -112,7 +112,8 @@ impl Registry {
         let mut classes: Vec<String> =
             [String::new()].into_iter().chain(prefixes).map(|prefix| prefix + name).collect();
         if is_built_in {
-            classes.retain(|class| !class.starts_with("org.apache.") && !class.starts_with("parquet."));
+            let rebuilt = ["org.apache.", "parquet.", "com.twitter.elephantbird."];
+            classes.retain(|class| !rebuilt.iter().any(|package| class.starts_with(package)));
         } else {
             classes.push(format!("{BUILTIN}{name}"));
         }

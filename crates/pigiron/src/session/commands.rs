@@ -33,7 +33,7 @@ sh COMMAND                  run a program
 aliases, history, quit";
 
 /// Jars whose usual functions are built in, so that they may be missing, by a part of their names.
-const BUILT_IN_JARS: [&str; 2] = ["piggybank", "parquet"];
+const BUILT_IN_JARS: [&str; 4] = ["piggybank", "parquet", "elephant-bird", "json-simple"];
 
 impl Session<'_> {
     pub(super) fn command(&mut self, command: &Command, span: Span) -> Result<()> {

@@ -170,7 +170,7 @@ fn json_without_a_schema_is_a_map_of_texts() {
 
 fn nested_json_is_maps_and_bags() {
     let run = Sandbox::new().file("in", TWEET).script(&format!(
-        "a = LOAD 'in' USING {MAP_LOADER}('-nestedLoad');
+        "REGISTER elephant-bird-pig-4.17.jar; a = LOAD 'in' USING {MAP_LOADER}('-nestedLoad');
          b = FOREACH a GENERATE $0#'user'#'site', FLATTEN($0#'tags'); DUMP b;"
     ));
     assert_eq!(run.success(), "(a/b,[t#x])\n(a/b,2)\n");
