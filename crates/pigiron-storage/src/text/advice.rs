@@ -92,9 +92,10 @@ impl Sample {
         )
     }
 
+    /// Lines with nothing at all on them are counted throughout the file.
     fn blank_lines(&self) -> Option<String> {
-        let line = self.0.iter().find(|row| row.filled_fields() == 0)?.line;
-        Some(format!("line {line} is blank, and Pig reads a blank line as a row; FILTER such rows out"))
+        let line = self.0.iter().find(|row| row.filled_fields() == 0 && row.fields != [b""])?.line;
+        Some(format!("line {line} has no values, and Pig reads such a line as a row; FILTER those out"))
     }
 
     fn quotes(&self, delimiter: u8) -> Option<String> {

@@ -12,7 +12,7 @@ use super::columns::{Text, flawless};
 use super::lines::Lines;
 use super::schema_file;
 use crate::error::Result;
-use crate::loader::{Chunk, ChunkReader};
+use crate::loader::{Chunk, ChunkReader, Flaw};
 
 pub struct TextChunk {
     pub lines: Lines,
@@ -21,11 +21,18 @@ pub struct TextChunk {
     /// The value of a first field that the file does not hold.
     pub tag: Option<Vec<u8>>,
     pub source: Shape,
+    pub notes_empty_lines: bool,
 }
 
 impl ChunkReader for TextChunk {
     fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>> {
-        Ok(self.lines.next(self.delimiter)?.then_some(self))
+        if !self.lines.next(self.delimiter)? {
+            return Ok(None);
+        }
+        if self.notes_empty_lines {
+            self.lines.note_empty_lines();
+        }
+        Ok(Some(self))
     }
 }
 
@@ -85,6 +92,10 @@ impl Chunk for TextChunk {
     ) -> Result<Converted> {
         let Some(field) = field else { return Ok(flawless(self.whole_records(rows)?)) };
         schema_file::as_saved(&self.source, field, ty, settings, |ty| self.field(field, ty, rows, settings))
+    }
+
+    fn flaws(&self) -> &[Flaw] {
+        &self.lines.flaws
     }
 
     fn field_text(&self, field: usize, row: usize) -> String {

@@ -16,6 +16,8 @@ use crate::loader::Flaw;
 /// More of a line than a summary shows.
 const EXAMPLE_BYTES: usize = 400;
 
+const EMPTY: &str = "left blank, which Pig reads as rows; FILTER those out";
+
 pub struct Lines {
     /// What errors call the input.
     name: String,
@@ -139,6 +141,16 @@ impl Lines {
     /// See [`Chunk::lines_before`](crate::Chunk::lines_before), where rows are the index's records.
     pub fn before_row(&self, row: usize) -> usize {
         self.ended_before((row < self.index.len()).then(|| self.index.record(row)))
+    }
+
+    /// For delimited text of which more than the first field is wanted.
+    pub fn note_empty_lines(&mut self) {
+        let rows = if self.index.common_width().is_some_and(|width| width > 1) { 0 } else { self.index.len() };
+        for row in 0..rows {
+            if self.index.record(row).len == 0 {
+                self.note_flaw(EMPTY, self.index.record(row));
+            }
+        }
     }
 
     #[cold]

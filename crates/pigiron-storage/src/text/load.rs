@@ -62,13 +62,14 @@ impl TextFormat for TextLoader {
         Ok(Shape::of(tag.into_iter().chain(saved)))
     }
 
-    fn open(&self, split: &Split, source: &Shape, _: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
+    fn open(&self, split: &Split, source: &Shape, wanted: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
         let tag = self.options.as_ref().and_then(|options| options.tag).map(|tag| match tag {
             Tag::FileName => split.path().name().as_bytes().to_vec(),
             Tag::Path => split.path().uri().into_bytes(),
         });
         let delimiter = self.options.as_ref().map(|options| options.delimiter);
-        Ok(Box::new(TextChunk { lines: self.input.lines(split)?, delimiter, tag, source: source.clone() }))
+        let notes_empty_lines = delimiter.is_some() && wanted.iter().any(|it| it.field > usize::from(tag.is_some()));
+        Ok(Box::new(TextChunk { lines: self.input.lines(split)?, delimiter, tag, source: source.clone(), notes_empty_lines }))
     }
 }
 
@@ -79,6 +80,7 @@ pub fn delimited_lines(output: impl Read + Send + 'static, delimiter: u8) -> Box
         lines: Lines::new("its output".into(), records),
         delimiter: Some(delimiter),
         tag: None,
+        notes_empty_lines: false,
         source: Shape::Ragged(Content::Raw),
     })
 }

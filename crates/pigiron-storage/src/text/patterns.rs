@@ -113,7 +113,7 @@ impl ChunkReader for PatternReader {
         let (text, mut unmatched) = (lines.as_str(), Vec::new());
         for line in (0..lines.index.len()).map(|row| lines.index.record(row)) {
             let Some(searcher) = first_match(&mut searchers, &text[line.range()], *width)? else {
-                unmatched.push(line);
+                unmatched.extend(Some(line).filter(|line| !text[line.range()].trim_ascii().is_empty()));
                 continue;
             };
             let placed = |group: Span| Span { start: line.start + group.start, ..group };

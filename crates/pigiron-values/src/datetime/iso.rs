@@ -13,6 +13,11 @@ pub fn parse_iso(text: &[u8], zone: Zone) -> Option<DateTime> {
     DateTime::new(local - offset, Zone::fixed(offset))
 }
 
+/// As Pig's loaders read it themselves: unlike in a cast, a space cannot stand for the `T`.
+pub fn parse_strict_iso(text: &[u8], zone: Zone) -> Option<DateTime> {
+    parse_iso(text, zone).filter(|_| !text.contains(&b' '))
+}
+
 /// The usual form, with every digit in its place.
 #[inline]
 fn full_form(text: &[u8]) -> Option<(i64, &[u8])> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Decimal128Array};
 pub use calendar::{Date, days_in_month};
-pub use iso::parse_iso;
+pub use iso::{parse_iso, parse_strict_iso};
 pub use pattern::Pattern;
 pub use period::{Period, months_between, years_between};
 pub use reading::Reading;

@@ -67,7 +67,7 @@ fn misread_files_get_advice_and_clean_ones_none() {
         (b"\"fig\tripe\"\t1.5\n", "quoted"),
         (b"fig\t1,5\n", "decimal comma"),
         (b"p\xEAche\t1.5\n", "not UTF-8"),
-        (b"fig\t1.5\n\n", "line 2 is blank"),
+        (b"fig\t1.5\n\n", "1 line left blank"),
     ];
     let script = "a = LOAD 'a.txt' AS (name:chararray, price:double); DUMP a;";
     for (content, advice) in files {

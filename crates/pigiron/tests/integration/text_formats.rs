@@ -93,6 +93,7 @@ fn splits_never_start_inside_an_element() {
 fn lines_that_are_lost_are_counted_with_the_first() {
     let files = [
         ("MyRegExLoader('(\\\\d)')", "1\nnoise\n2\nmore\n", ["2 lines", "does not match", "'noise'"]),
+        ("CSVLoader() AS (n, s)", "1,a\n\r\n\n", ["2 lines", "left blank", "''"]),
         ("CSVExcelStorage()", "1,a\n2,\"b\nc\"\n", ["2 lines", "YES_MULTILINE", "'2,\"b'"]),
         ("JsonLoader('n:int')", "{\"n\":1}\n{\"n\":\"2\"}\n", ["1 line", "`n` is not of type int", "\"2\""]),
         ("JsonLoader('n:int')", "{\"n\":1}\n{\"n\":\n", ["1 line", "broken JSON", "'{\"n\":'"]),
@@ -116,7 +117,7 @@ fn misread_files_get_advice() {
         (csv, b"fig;1,5\nkiwi;3,5\n", "CSVExcelStorage(';')"),
         (csv, b"name,price\nfig,1.5\n", "SKIP_INPUT_HEADER"),
         (csv, b"fig,\"1,5\"\n", "decimal comma"),
-        (csv, b"fig,1\n\n", "line 2 is blank"),
+        (csv, b"fig,1\n,\n", "line 2 has no values"),
         ("PigStorage(',')", b"\"fig, ripe\",1\n", "CSVExcelStorage(',', 'YES_MULTILINE')"),
         ("FixedWidthLoader('1-4,5-') AS (s, n:int)", b"namesize\nfig 1\n", "SKIP_HEADER"),
         ("JsonLoader('s:chararray')", b"{\"s\":\"p\xEAche\"}\n", "not UTF-8"),

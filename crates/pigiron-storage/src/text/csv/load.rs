@@ -56,7 +56,7 @@ impl TextFormat for CsvLoader {
         Ok(saved.map_or(Shape::Ragged(Content::Raw), Shape::of))
     }
 
-    fn open(&self, split: &Split, source: &Shape, _: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
+    fn open(&self, split: &Split, source: &Shape, wanted: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
         Ok(Box::new(CsvChunk {
             lines: self.input.lines(split)?,
             quotes: Quotes::new(self.options.is_multiline),
@@ -64,6 +64,7 @@ impl TextFormat for CsvLoader {
             delimiter: self.options.delimiter,
             is_excel: self.is_excel,
             source: source.clone(),
+            notes_empty_lines: wanted.iter().any(|wanted| wanted.field > 0),
         }))
     }
 }
@@ -75,6 +76,7 @@ struct CsvChunk {
     delimiter: u8,
     is_excel: bool,
     source: Shape,
+    notes_empty_lines: bool,
 }
 
 impl ChunkReader for CsvChunk {
@@ -86,6 +88,9 @@ impl ChunkReader for CsvChunk {
         }
         if let Some(header) = &mut self.header {
             header.remove_from(lines);
+        }
+        if self.notes_empty_lines {
+            lines.note_empty_lines();
         }
         if self.quotes.has_unclosed {
             for row in 0..lines.index.len() {

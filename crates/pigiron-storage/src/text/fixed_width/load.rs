@@ -136,7 +136,7 @@ impl FixedWidthChunk {
                 return Ok(flawless(Arc::new(truths.collect::<BooleanArray>())));
             }
             Type::DateTime if is_own_type => datetime::array(values.map(|value| {
-                Some(DateTime { zone: Zone::UTC, ..datetime::parse_iso(value?, settings.zone())? })
+                Some(DateTime { zone: Zone::UTC, ..datetime::parse_strict_iso(value?, settings.zone())? })
             })),
             Type::Int | Type::Long if is_own_type => {
                 let whole = |span: &Span| {

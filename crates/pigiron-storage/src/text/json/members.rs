@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use pigiron_types::{Field, Shape, Type};
-use pigiron_values::datetime::{Zone, parse_iso};
+use pigiron_values::datetime::{Zone, parse_strict_iso};
 use pigiron_values::{big, parse};
 
 use super::tape::{ABSENT, Kind, NodeId, Tape};
@@ -193,7 +193,7 @@ impl Check {
             Type::Int => is_number && parse::int(text).is_some(),
             Type::Long => is_number && parse::long(text).is_some(),
             Type::BigDecimal => big::parse_decimal(text).is_some(),
-            Type::DateTime => parse_iso(text, Zone::UTC).is_some(),
+            Type::DateTime => parse_strict_iso(text, Zone::UTC).is_some(),
             _ => false,
         }
     }
