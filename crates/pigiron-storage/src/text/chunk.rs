@@ -37,8 +37,8 @@ impl ChunkReader for TextChunk {
 }
 
 impl TextChunk {
-    fn text(&self, ty: &Type) -> Text<'_> {
-        Text { empty_is_null: self.delimiter.is_some(), ..self.lines.text(ty, self.delimiter) }
+    fn text(&self) -> Text<'_> {
+        Text { empty_is_null: self.delimiter.is_some(), ..self.lines.text(self.delimiter) }
     }
 
     /// A field's position in the file; `None` for the tag.
@@ -48,7 +48,7 @@ impl TextChunk {
 
     fn field(&self, field: usize, ty: &Type, rows: Option<&[u32]>, settings: &Settings) -> Result<Converted> {
         if let Some(position) = self.position(field) {
-            let mut text = self.text(ty);
+            let mut text = self.text();
             // TextLoader's only field may be empty, but any other is absent.
             text.empty_is_null |= position > 0;
             return text.convert(&self.lines.index.spans(position, rows), ty, settings);
@@ -64,7 +64,7 @@ impl TextChunk {
     fn whole_records(&self, rows: Option<&[u32]>) -> Result<ArrayRef> {
         let count = rows.map_or(self.len(), <[u32]>::len);
         let (spans, offsets) = self.lines.all_fields(rows, |_, _| {});
-        let records = ragged_array(offsets, Arc::new(self.text(&Type::Bytes).bytes(&spans)), None);
+        let records = ragged_array(offsets, Arc::new(self.text().bytes(&spans)), None);
         let Some(tag) = &self.tag else { return Ok(records) };
         let tags = Arc::new(BinaryViewArray::from_iter_values(std::iter::repeat_n(tag, count)));
         Ok(pigiron_values::concat(&[

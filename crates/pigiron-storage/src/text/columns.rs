@@ -6,10 +6,11 @@ use arrow::array::{ArrayRef, BinaryViewArray, PrimitiveArray};
 use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow::datatypes::{ArrowPrimitiveType, Float32Type, Float64Type, Int32Type, Int64Type};
 use pigiron_types::Type;
-use pigiron_values::{Converted, Settings, cast, parse, view_at, with_nulls};
+use pigiron_values::{Converted, Settings, bytes_to_text, cast, parse, view_at, with_nulls};
 
 use super::digits::{Number, PlainNumbers};
 use super::index::Span;
+use super::lines::Lines;
 use super::masks::Level;
 use super::records::{PADDING, Records};
 use crate::error::Result;
@@ -17,8 +18,8 @@ use crate::error::Result;
 /// A padded buffer that spans point into.
 pub struct Text<'a> {
     pub buffer: &'a Buffer,
-    /// Every field is valid UTF-8.
-    pub is_utf8: bool,
+    /// If these are UTF-8, so is every field.
+    pub whole: Option<&'a Lines>,
     /// PigStorage gives null for an empty field, and TextLoader an empty value.
     pub empty_is_null: bool,
     pub level: Level,
@@ -32,7 +33,7 @@ impl Text<'_> {
             Type::Float => self.numbers::<Float32Type>(spans, parse::float),
             Type::Double => self.numbers::<Float64Type>(spans, parse::double),
             Type::Bytes => flawless(Arc::new(self.bytes(spans))),
-            Type::CharArray if self.is_utf8 => flawless(self.valid_text(spans)),
+            Type::CharArray => flawless(self.text(spans)),
             _ => cast(&(Arc::new(self.bytes(spans)) as ArrayRef), ty, settings)?,
         })
     }
@@ -98,9 +99,15 @@ impl Text<'_> {
     }
 
     #[allow(unsafe_code)]
-    fn valid_text(&self, spans: &[Span]) -> ArrayRef {
+    fn text(&self, spans: &[Span]) -> ArrayRef {
+        let bytes = self.bytes(spans);
+        // Values that all lie in their views are sooner checked than the buffer.
+        let is_long = !bytes.data_buffers().is_empty();
+        if !self.whole.is_some_and(|lines| lines.index.is_ascii || (is_long && lines.is_utf8())) {
+            return Arc::new(bytes_to_text(&bytes));
+        }
         // SAFETY: the whole buffer was validated at once, which is many times quicker than field by field.
-        Arc::new(unsafe { self.bytes(spans).to_string_view_unchecked() })
+        Arc::new(unsafe { bytes.to_string_view_unchecked() })
     }
 }
 
@@ -142,14 +149,17 @@ mod tests {
     use arrow::array::{Array, StringViewArray};
 
     use super::*;
+    use crate::text::records::RecordReader;
+    use crate::text::terminator::Terminator;
 
     #[test]
     fn unchecked_views_equal_checked_ones() {
         let line = "a quick brown fox jumps over the lazy dog";
-        let buffer = Buffer::from_vec(format!("{line:<120}").into_bytes());
+        let input = Box::new(std::io::Cursor::new(line));
+        let mut lines = Lines::new(String::new(), RecordReader::new(input, Terminator::Line, 100));
+        lines.next(None).unwrap();
         let spans: Vec<_> = (0..20).flat_map(|start| (0..20).map(move |len| Span { start, len })).collect();
-        let fast = Text { buffer: &buffer, is_utf8: true, empty_is_null: true, level: Level::best() }
-            .valid_text(&spans);
+        let fast = Text { empty_is_null: true, ..lines.text(None) }.text(&spans);
         fast.to_data().validate_full().unwrap();
         let safe: StringViewArray =
             spans.iter().map(|span| (span.len > 0).then(|| &line[span.range()])).collect();

@@ -36,18 +36,19 @@ impl Span {
 
 /// Hides delimiters and line ends from the scan.
 pub trait Quoting {
-    /// The quoted bytes of a block. It is given each block of a buffer in turn, and may see junk after the last.
-    fn quoted(&mut self, instructions: impl Instructions, block: &[u8; 64], masks: Masks) -> u64;
+    /// Begins a buffer.
+    fn start(&mut self, _blocks: usize) {}
+
+    /// The quoted bytes of a block. It is given each block in turn, and may see junk after the last record.
+    #[inline(always)]
+    fn quoted(&mut self, _: impl Instructions, _number: usize, _block: &[u8; 64], _: Masks) -> u64 {
+        0
+    }
 }
 
 struct NoQuotes;
 
-impl Quoting for NoQuotes {
-    #[inline(always)]
-    fn quoted(&mut self, _: impl Instructions, _: &[u8; 64], _: Masks) -> u64 {
-        0
-    }
-}
+impl Quoting for NoQuotes {}
 
 #[derive(Default)]
 pub struct Index {
@@ -58,6 +59,8 @@ pub struct Index {
     /// The number of fields, where all records have the same.
     width: Option<usize>,
     pub is_ascii: bool,
+    /// With those in quotes, and those of removed records.
+    pub line_ends: usize,
 }
 
 impl Index {
@@ -76,7 +79,7 @@ impl Index {
         let mut scan = Scan { records, delimiter, quoting, ends: &mut self.ends, found: Found::default() };
         level.run(&mut scan);
         let found = scan.found;
-        self.is_ascii = !found.non_ascii;
+        (self.is_ascii, self.line_ends) = (!found.non_ascii, found.lines + found.quoted_lines);
         self.find_lines(&records.buffer, &found);
     }
 
@@ -201,6 +204,7 @@ impl Index {
             start = end + terminator.len();
         }
         (self.width, self.is_ascii) = (None, text.is_ascii());
+        self.line_ends = memchr::memchr_iter(b'\n', text).count();
     }
 }
 
@@ -216,6 +220,7 @@ struct Scan<'a, Q> {
 struct Found {
     ends: usize,
     lines: usize,
+    quoted_lines: usize,
     carriage_return: bool,
     non_ascii: bool,
 }
@@ -226,6 +231,8 @@ impl<Q: Quoting> Kernel for Scan<'_, Q> {
         let len = self.records.len;
         let blocks = self.records.buffer[..len.next_multiple_of(64)].as_chunks::<64>().0;
         let (mut count, mut lines, mut returns, mut non_ascii, mut after_return) = (0, 0, 0, 0, 0);
+        let mut quoted_lines = 0;
+        self.quoting.start(blocks.len());
         // A stretch of blocks at a time, so that the inner loop never has to grow the index.
         const STRETCH: usize = 64;
         for (stretch_number, stretch) in blocks.chunks(STRETCH).enumerate() {
@@ -238,8 +245,10 @@ impl<Q: Quoting> Kernel for Scan<'_, Q> {
                 let text = if base + 64 <= len { u64::MAX } else { (1 << (len - base)) - 1 };
                 let masks = instructions.masks(block, self.delimiter);
                 let second_half_of_crlf = masks.line_feed & (masks.carriage_return << 1 | after_return);
-                let kept = text & !second_half_of_crlf & !self.quoting.quoted(instructions, block, masks);
-                let line_ends = (masks.line_feed | masks.carriage_return) & kept;
+                let quoted = self.quoting.quoted(instructions, base / 64, block, masks);
+                let breaks = (masks.line_feed | masks.carriage_return) & text & !second_half_of_crlf;
+                let (kept, line_ends) = (text & !second_half_of_crlf & !quoted, breaks & !quoted);
+                quoted_lines += (breaks & quoted).count_ones() as usize;
                 let field_ends = masks.delimiter & kept | line_ends;
                 if let Some(out) = ends[count..].first_chunk_mut() {
                     instructions.positions(field_ends, base as u32, out);
@@ -251,7 +260,13 @@ impl<Q: Quoting> Kernel for Scan<'_, Q> {
                 non_ascii |= masks.non_ascii & text;
             }
         }
-        self.found = Found { ends: count, lines, carriage_return: returns != 0, non_ascii: non_ascii != 0 };
+        self.found = Found {
+            ends: count,
+            lines,
+            quoted_lines,
+            carriage_return: returns != 0,
+            non_ascii: non_ascii != 0,
+        };
     }
 }
 

@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use arrow::buffer::OffsetBuffer;
 use memchr::memchr_iter;
-use pigiron_types::Type;
 
 use super::columns::Text;
 use super::index::{Index, Quoting, Span};
@@ -106,12 +105,11 @@ impl Lines {
         self.index.is_ascii || *self.is_utf8.get_or_init(|| simdutf8::basic::from_utf8(self.bytes()).is_ok())
     }
 
-    /// For converting to `ty` the spans between delimiters, or between characters. Empty ones are not null.
-    pub fn text(&self, ty: &Type, delimiter: Option<u8>) -> Text<'_> {
+    /// For converting the spans between delimiters, or between characters. Empty ones are not null.
+    pub fn text(&self, delimiter: Option<u8>) -> Text<'_> {
         // A delimiter above 127 could cut a character of a valid buffer in two.
-        let is_utf8 =
-            *ty == Type::CharArray && delimiter.is_none_or(|byte| byte.is_ascii()) && self.is_utf8();
-        Text { buffer: &self.records.buffer, is_utf8, empty_is_null: false, level: self.level }
+        let whole = Some(self).filter(|_| delimiter.is_none_or(|byte| byte.is_ascii()));
+        Text { buffer: &self.records.buffer, whole, empty_is_null: false, level: self.level }
     }
 
     /// The fields of these rows, and where each row's start among them. `ended` sees them after each row.
@@ -140,12 +138,16 @@ impl Lines {
 
     /// See [`Chunk::lines_before`](crate::Chunk::lines_before), where rows are the index's records.
     pub fn before_row(&self, row: usize) -> usize {
-        self.ended_before((row < self.index.len()).then(|| self.index.record(row)))
+        match row < self.index.len() {
+            true => self.ended_before(Some(self.index.record(row))),
+            false => self.index.line_ends,
+        }
     }
 
     /// For delimited text of which more than the first field is wanted.
     pub fn note_empty_lines(&mut self) {
-        let rows = if self.index.common_width().is_some_and(|width| width > 1) { 0 } else { self.index.len() };
+        let rows =
+            if self.index.common_width().is_some_and(|width| width > 1) { 0 } else { self.index.len() };
         for row in 0..rows {
             if self.index.record(row).len == 0 {
                 self.note_flaw(EMPTY, self.index.record(row));

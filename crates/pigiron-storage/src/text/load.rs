@@ -68,8 +68,15 @@ impl TextFormat for TextLoader {
             Tag::Path => split.path().uri().into_bytes(),
         });
         let delimiter = self.options.as_ref().map(|options| options.delimiter);
-        let notes_empty_lines = delimiter.is_some() && wanted.iter().any(|it| it.field > usize::from(tag.is_some()));
-        Ok(Box::new(TextChunk { lines: self.input.lines(split)?, delimiter, tag, source: source.clone(), notes_empty_lines }))
+        let notes_empty_lines =
+            delimiter.is_some() && wanted.iter().any(|it| it.field > usize::from(tag.is_some()));
+        Ok(Box::new(TextChunk {
+            lines: self.input.lines(split)?,
+            delimiter,
+            tag,
+            source: source.clone(),
+            notes_empty_lines,
+        }))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The two primitives of the scanner, once per instruction set: 64 bytes to bit masks, and a mask to positions.
+//! The primitives of the scanner, once per instruction set: 64 bytes to bit masks, and a mask to positions.
 //!
 //! The vector versions are several times as fast as [`Portable`], their safe twin, which the tests of
 //! `index` hold them equal to.
@@ -25,6 +25,12 @@ pub trait Instructions: Copy {
             *mark = if test(*byte) { 0xFF } else { 0 };
         }
         self.masks(&marks, 0).non_ascii
+    }
+
+    /// The bits that have an odd number of set bits at or below them.
+    #[inline(always)]
+    fn odd_so_far(self, mask: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].iter().fold(mask, |odd, step| odd ^ odd << step)
     }
 
     /// Writes `base` plus the position of each set bit to the front of `out`, and junk after them.
@@ -125,17 +131,29 @@ mod x86 {
         pub fn detect() -> Option<Avx2> {
             let present = is_x86_feature_detected!("avx2")
                 && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("pclmulqdq")
                 && is_x86_feature_detected!("popcnt");
             present.then_some(Avx2(()))
         }
 
-        #[target_feature(enable = "avx2,bmi1,popcnt")]
+        #[target_feature(enable = "avx2,bmi1,pclmulqdq,popcnt")]
         pub fn run(self, kernel: &mut impl Kernel) {
             kernel.run(self);
         }
     }
 
     impl Instructions for Avx2 {
+        #[inline(always)]
+        fn odd_so_far(self, mask: u64) -> u64 {
+            // SAFETY: `self` proves the multiplication without carries, which by all ones adds up the bits.
+            unsafe {
+                _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(
+                    _mm_cvtsi64_si128(mask as i64),
+                    _mm_set1_epi8(-1),
+                )) as u64
+            }
+        }
+
         #[inline(always)]
         fn masks(self, block: &[u8; 64], delimiter: u8) -> Masks {
             let mut masks = Masks::default();
@@ -172,7 +190,7 @@ mod x86 {
             Avx2::detect().filter(|_| present).map(|_| Avx512(()))
         }
 
-        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2,bmi1,popcnt")]
+        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2,bmi1,pclmulqdq,popcnt")]
         pub fn run(self, kernel: &mut impl Kernel) {
             kernel.run(self);
         }
@@ -188,6 +206,11 @@ mod x86 {
     };
 
     impl Instructions for Avx512 {
+        #[inline(always)]
+        fn odd_so_far(self, mask: u64) -> u64 {
+            Avx2(()).odd_so_far(mask)
+        }
+
         #[inline(always)]
         fn masks(self, block: &[u8; 64], delimiter: u8) -> Masks {
             // SAFETY: `self` proves AVX-512, and the load covers exactly `block`.

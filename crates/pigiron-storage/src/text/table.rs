@@ -35,7 +35,7 @@ impl Table {
 
     fn convert(&self, fields: &[Option<Span>], ty: &Type, settings: &Settings) -> Result<Converted> {
         let spans: Vec<Span> = fields.iter().map(|field| field.unwrap_or_default()).collect();
-        let text = self.lines.text(ty, None);
+        let text = self.lines.text(None);
         let converted = match self.rewrite {
             Some(rewrite) => {
                 text.convert_rewritten(&spans, ty, settings, |_, bytes, out| rewrite(bytes, out))?

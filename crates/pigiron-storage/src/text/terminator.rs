@@ -2,8 +2,9 @@
 
 use std::io;
 
-use memchr::{memchr_iter, memmem, memrchr2};
+use memchr::{memmem, memrchr2};
 use pigiron_types::Properties;
+use pigiron_values::vectorized;
 
 use super::xml::Elements;
 
@@ -82,7 +83,10 @@ fn last_unquoted_end(mut bytes: &[u8]) -> Option<usize> {
 }
 
 pub fn has_odd_quotes(bytes: &[u8]) -> bool {
-    memchr_iter(b'"', bytes).count() % 2 == 1
+    vectorized(
+        #[inline(always)]
+        || bytes.iter().fold(0u8, |odd, byte| odd ^ u8::from(*byte == b'"').wrapping_neg()) != 0,
+    )
 }
 
 fn opening(record: &[u8]) -> String {

@@ -3,7 +3,7 @@
 use pigiron_types::{Content, Properties, Shape, Type};
 use pigiron_values::{Converted, Settings, ragged_array};
 
-use super::quotes::{Quotes, stripped, unquote};
+use super::quotes::{Quotes, unquote};
 use super::{HeaderRule, Options};
 use crate::error::{Result, invalid};
 use crate::files::Input;
@@ -82,7 +82,6 @@ struct CsvChunk {
 impl ChunkReader for CsvChunk {
     fn next_chunk(&mut self) -> Result<Option<&dyn Chunk>> {
         let lines = &mut self.lines;
-        self.quotes.reset();
         if !lines.next_quoted(self.delimiter, &mut self.quotes)? {
             return Ok(None);
         }
@@ -116,20 +115,29 @@ impl CsvChunk {
     }
 
     fn convert(&self, fields: &[Span], ty: &Type, settings: &Settings) -> Result<Converted> {
-        let (text, bytes) = (self.lines.text(ty, Some(self.delimiter)), self.lines.bytes());
-        let mut has_marked = false;
-        let inner = |field: &Span| {
-            has_marked |= self.quotes.is_marked(*field);
-            stripped(bytes, *field)
-        };
-        let inner: Vec<Span> = fields.iter().map(inner).collect();
-        if !has_marked {
+        let (text, bytes) = (self.lines.text(Some(self.delimiter)), self.lines.bytes());
+        // A quote would make a number fail, so numbers that seem to have none need no closer look.
+        if ty.is_number()
+            && fields.first().is_some_and(|first| self.quotes.stripped(*first) == (*first, true))
+        {
+            let numbers = text.convert(fields, ty, settings)?;
+            if numbers.failures == 0 {
+                return Ok(numbers);
+            }
+        }
+        let (mut inner, mut are_values) = (fields.to_vec(), true);
+        for field in &mut inner {
+            let is_value;
+            (*field, is_value) = self.quotes.stripped(*field);
+            are_values &= is_value;
+        }
+        if are_values {
             return text.convert(&inner, ty, settings);
         }
         text.convert_rewritten(fields, ty, settings, |at, field, out| {
-            match self.quotes.is_marked(fields[at]) {
-                true => unquote(field, self.is_excel, out),
-                false => out.extend_from_slice(&bytes[inner[at].range()]),
+            match self.quotes.stripped(fields[at]) {
+                (inner, true) => out.extend_from_slice(&bytes[inner.range()]),
+                _ => unquote(field, self.is_excel, out),
             }
         })
     }

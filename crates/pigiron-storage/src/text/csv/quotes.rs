@@ -1,33 +1,28 @@
 //! Which bytes are quoted, 64 at a time. Wherever a quote stands, it opens or closes, so a byte is quoted
-//! if an odd number come before it. Most fields then need no more than their outer quotes cut off; the scan
-//! marks the others.
+//! if an odd number come before it. Most fields then need no more than their outer quotes cut off, which
+//! the marks tell without a look at the text.
 //!
 //! ```text
 //! text     "a,b",c,"d""e"␊
 //! quoted   ####    ## ##
-//! marked                 ^    the end of a field that needs `unquote`
+//! marks    ^   ^   ^ ^^ ^
 //! ```
 
 use crate::text::index::{Quoting, Span};
 use crate::text::masks::{Instructions, Masks};
 
+/// How many marks one load surely gives, wherever it starts.
+const MARKS_AT_ONCE: u32 = 56;
+
 #[derive(Default)]
 pub struct Quotes {
     is_multiline: bool,
-    /// A bit for each byte of the buffer.
-    marked: Vec<u64>,
+    /// A bit for each byte of the buffer, set for those that a value does not keep as they are.
+    marks: Vec<[u8; 8]>,
+    /// All ones if the block before ended within quotes.
+    carried: u64,
     /// A line has ended within quotes, and closed them.
     pub has_unclosed: bool,
-    previous: Previous,
-}
-
-/// What the last byte of the block before was.
-#[derive(Clone, Copy, Default)]
-struct Previous {
-    is_quoted: bool,
-    is_in_field: bool,
-    is_closing: bool,
-    is_in_marked_field: bool,
 }
 
 impl Quotes {
@@ -35,56 +30,53 @@ impl Quotes {
         Quotes { is_multiline, ..Quotes::default() }
     }
 
-    /// Before each buffer.
-    pub fn reset(&mut self) {
-        self.marked.clear();
-        (self.has_unclosed, self.previous) = Default::default();
+    /// A field without its outer quotes, and whether that is its value. If not, it needs [`unquote`].
+    #[inline(always)]
+    pub fn stripped(&self, field: Span) -> (Span, bool) {
+        let quote = self.marks_from(field.start) as u32 & u32::from(field.len > 1);
+        let inner = Span { start: field.start + quote, len: field.len - 2 * quote };
+        let (mut start, mut len) = (inner.start, inner.len);
+        while len >= MARKS_AT_ONCE && self.marks_from(start) << (64 - MARKS_AT_ONCE) == 0 {
+            (start, len) = (start + MARKS_AT_ONCE, len - MARKS_AT_ONCE);
+        }
+        // The first mark must be the closing quote, or without an opening one lie beyond the field.
+        let first = self.marks_from(start).trailing_zeros();
+        (inner, (len < MARKS_AT_ONCE) & (first >= len) & ((first == len) | (quote == 0)))
     }
 
     #[inline(always)]
-    pub fn is_marked(&self, field: Span) -> bool {
-        let end = field.range().end;
-        self.marked[end / 64] >> (end % 64) & 1 == 1
+    fn marks_from(&self, at: u32) -> u64 {
+        let word =
+            self.marks.as_flattened().get(at as usize / 8..at as usize / 8 + 8).and_then(<[u8]>::first_chunk);
+        word.map_or(0, |word| u64::from_le_bytes(*word)) >> (at % 8)
     }
 }
 
 impl Quoting for Quotes {
+    fn start(&mut self, blocks: usize) {
+        self.marks.resize(blocks + 1, [0; 8]);
+        (self.carried, self.has_unclosed) = (0, false);
+    }
+
     #[inline(always)]
-    fn quoted(&mut self, instructions: impl Instructions, block: &[u8; 64], masks: Masks) -> u64 {
-        let previous = self.previous;
+    fn quoted(
+        &mut self,
+        instructions: impl Instructions,
+        number: usize,
+        block: &[u8; 64],
+        masks: Masks,
+    ) -> u64 {
         let (quotes, breaks) =
             (instructions.masks(block, b'"').delimiter, masks.line_feed | masks.carriage_return);
-        let mut quoted = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, step| odd ^ odd << step);
-        quoted ^= u64::from(previous.is_quoted).wrapping_neg();
-        let mut unclosed = 0;
+        let mut quoted = instructions.odd_so_far(quotes) ^ self.carried;
         while !self.is_multiline && breaks & quoted != 0 {
-            let at = (breaks & quoted).trailing_zeros();
-            (quoted, unclosed, self.has_unclosed) = (quoted ^ u64::MAX << at, unclosed | 1 << at, true);
+            quoted ^= u64::MAX << (breaks & quoted).trailing_zeros();
+            self.has_unclosed = true;
         }
-        let in_field = !(masks.delimiter | breaks) | quoted;
-        let (opening, closing) = (quotes & quoted, quotes & !quoted);
-        let late_opening = opening & (in_field << 1 | u64::from(previous.is_in_field));
-        let early_closing = in_field & (closing << 1 | u64::from(previous.is_closing));
-        // Adding a bit to a field's run of ones carries it to the field's end.
-        let oddities = late_opening | early_closing | masks.carriage_return & quoted;
-        let (carried, is_in_marked_field) = in_field.carrying_add(oddities, previous.is_in_marked_field);
-        self.marked.push(carried & !in_field | unclosed);
-        let last = |mask: u64| mask >> 63 == 1;
-        self.previous = Previous {
-            is_quoted: last(quoted),
-            is_in_field: last(in_field),
-            is_closing: last(closing),
-            is_in_marked_field,
-        };
+        self.marks[number] = (quotes | masks.carriage_return & quoted).to_le_bytes();
+        self.carried = (quoted >> 63).wrapping_neg();
         quoted
     }
-}
-
-/// A field that is not marked, without its quotes.
-#[inline(always)]
-pub fn stripped(text: &[u8], field: Span) -> Span {
-    let quote = u32::from((text[field.start as usize] == b'"') & (field.len > 1));
-    Span { start: field.start + quote, len: field.len - 2 * quote }
 }
 
 /// Any field's value. `pairs_anywhere` makes `""` one quote outside quotes too, as CSVExcelStorage has it.
@@ -148,13 +140,10 @@ mod tests {
         let (mut rows, mut index, mut quotes) = (Vec::new(), Index::default(), Quotes::new(is_multiline));
         let mut previous = Records::default();
         while let Some(records) = reader.next(previous).unwrap() {
-            quotes.reset();
             index.scan(&records, b',', &mut quotes, level);
-            let field = |span: Span| match quotes.is_marked(span) {
-                true => value(&records.buffer[span.range()]),
-                false => {
-                    String::from_utf8(records.buffer[stripped(&records.buffer, span).range()].into()).unwrap()
-                }
+            let field = |span: Span| match quotes.stripped(span) {
+                (inner, true) => String::from_utf8(records.buffer[inner.range()].into()).unwrap(),
+                _ => value(&records.buffer[span.range()]),
             };
             let row = |row| (0..index.width(row)).map(|at| field(index.span(row, at))).collect();
             rows.extend((0..index.len()).map(row));
@@ -177,7 +166,7 @@ mod tests {
 
         #[test]
         fn every_instruction_set_agrees_with_a_plain_scanner(
-            mut text in "([\",\r\n]|a|[b-z]{0,70}|,\"[a,\n]{0,9}\",|\r\n){0,80}",
+            mut text in "([\",\r\n]|a|[b-z]{0,70}|,\"[b-z]{50,120}\",|,\"[a,\n]{0,9}\",|\r\n){0,80}",
             is_multiline: bool,
             chunk_bytes in 1..700usize,
         ) {

@@ -128,7 +128,7 @@ impl FixedWidthChunk {
         let fields = of_rows(rows, self.len(), |row| self.field(row, field));
         let spans: Vec<Span> = fields.iter().map(|field| field.unwrap_or_default()).collect();
         let values = fields.iter().map(|field| field.map(|span| self.lines.get(span)));
-        let text = Text { empty_is_null: true, ..self.lines.text(ty, None) };
+        let text = Text { empty_is_null: true, ..self.lines.text(None) };
         let is_own_type = self.source.columns().get(field).is_some_and(|own| own.ty == *ty);
         let array: ArrayRef = match ty {
             Type::Boolean if is_own_type => {

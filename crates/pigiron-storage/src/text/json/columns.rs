@@ -3,14 +3,12 @@
 use arrow::array::ArrayRef;
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use pigiron_types::{Shape, Type};
-use pigiron_values::{Converted, Lists, ListsBuilder, Settings, tuple_array};
+use pigiron_values::{Converted, Lists, ListsBuilder, Settings, TextBuilder, tuple_array};
 
 use super::members::Matcher;
-use super::strings::unescape;
 use super::tape::{ABSENT, Kind, NodeId, Tape};
 use crate::error::Result;
 use crate::text::columns::{counted, flawless, null_unless, recast};
-use crate::text::index::Span;
 use crate::text::lines::Lines;
 
 #[derive(Clone, Copy)]
@@ -51,12 +49,12 @@ impl Columns<'_> {
     ) -> Result<Converted> {
         let (maps, members) =
             self.lists(values, Kind::Object, |object, all| self.tape.push_entries(object, all));
-        let key = |at: usize| self.tape.node(members[at]);
-        let keys = self.texts(members.len(), |at| (key(at).key, key(at).is_key_escaped), &Type::CharArray)?;
+        let mut keys = TextBuilder::new(members.len());
+        members.iter().for_each(|member| keys.push(self.tape.key(*member)));
         let values = build(&members)?;
         listed(
             maps,
-            Converted { array: tuple_array(vec![keys.array, values.array], None), ..values },
+            Converted { array: tuple_array(vec![keys.finish(), values.array], None), ..values },
             Lists::into_map,
         )
     }
@@ -68,42 +66,24 @@ impl Columns<'_> {
 
     /// An object or array where a scalar belongs is its JSON text.
     fn scalars(self, values: &[NodeId], ty: &Type) -> Result<Converted> {
-        let mut has_nulls = false;
-        let text = |at: usize| {
-            let node = self.tape.node(values[at]);
-            has_nulls |= node.kind == Kind::Null;
-            (node.value, node.kind == Kind::EscapedText)
+        let mut kinds = 0u16;
+        let span = |value: &NodeId| {
+            kinds |= 1 << self.kind(*value) as u8;
+            self.tape.node(*value).value
         };
-        let converted = self.texts(values.len(), text, ty)?;
+        let (spans, text): (Vec<_>, _) = (values.iter().map(span).collect(), self.lines.text(None));
+        let has = |kind: Kind| kinds >> kind as u8 & 1 == 1;
+        let converted = match has(Kind::EscapedText) {
+            true => text.convert_rewritten(&spans, ty, self.settings, |at, _, out| {
+                self.tape.write_value(values[at], out)
+            })?,
+            false => text.convert(&spans, ty, self.settings)?,
+        };
         // An empty text is no number, so those are null already.
-        match has_nulls && !ty.is_number() {
+        match has(Kind::Null) && !ty.is_number() {
             true => null_unless(converted, |at| self.kind(values[at]) != Kind::Null),
             false => Ok(converted),
         }
-    }
-
-    /// `text` gives each span, and whether it has escapes.
-    #[inline(always)]
-    fn texts(
-        self,
-        count: usize,
-        mut text: impl FnMut(usize) -> (Span, bool),
-        ty: &Type,
-    ) -> Result<Converted> {
-        let mut has_escapes = false;
-        let span = |at| {
-            let (span, is_escaped) = text(at);
-            has_escapes |= is_escaped;
-            span
-        };
-        let (spans, source): (Vec<_>, _) = ((0..count).map(span).collect(), self.lines.text(ty, None));
-        if !has_escapes {
-            return source.convert(&spans, ty, self.settings);
-        }
-        source.convert_rewritten(&spans, ty, self.settings, |at, bytes, out| match text(at).1 {
-            true => unescape(bytes, out),
-            false => out.extend_from_slice(bytes),
-        })
     }
 
     /// A value that is no object is its tuple's first field.

@@ -59,17 +59,17 @@ impl TextFormat for JsonLoader {
 
     fn open(&self, split: &Split, source: &Shape, wanted: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
         let fields = source.columns();
-        let width = wanted.iter().map(|wanted| wanted.field + 1).max().unwrap_or(0);
+        let checked = wanted.iter().map(|wanted| wanted.field + 1).max().unwrap_or(0);
         let misfit = |(name, field): (String, &Field)| {
             format!("in which `{name}` is not of type {}, so that it and the later fields are null", field.ty)
         };
         Ok(Box::new(JsonChunk {
             lines: self.input.lines(split)?,
             parser: Parser::default(),
-            check: TupleCheck::new(&fields, width),
-            misfits: names(&fields[..width]).into_iter().zip(fields.iter()).map(misfit).collect(),
+            check: TupleCheck::new(&fields, checked),
+            misfits: names(&fields[..checked]).into_iter().zip(fields.iter()).map(misfit).collect(),
             slots: Vec::new(),
-            width,
+            width: fields.len(),
             fields,
         }))
     }
@@ -79,12 +79,12 @@ struct JsonChunk {
     lines: Lines,
     parser: Parser,
     fields: Schema,
-    /// The fields up to the last that is wanted.
     width: usize,
+    /// Of the fields up to the last that is wanted.
     check: TupleCheck,
     /// For each of them, the flaw of a line where it fails the check.
     misfits: Vec<String>,
-    /// Their values, row after row.
+    /// The values of all fields, row after row.
     slots: Vec<NodeId>,
 }
 

@@ -162,7 +162,7 @@ fn reprint(tape: Tape, value: NodeId, out: &mut Vec<u8>) {
             tape.push_entries(value, &mut members);
             java::sort_as_hash_map(&mut members, |member| tape.key(*member));
             print::listed(*b"{}", b",", members, out, |member, out| {
-                quoted(&tape.key(member), out);
+                quoted(tape.key(member).as_bytes(), out);
                 out.push(b':');
                 reprint(tape, member, out);
             });

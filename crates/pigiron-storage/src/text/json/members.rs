@@ -1,106 +1,63 @@
 //! Which member of an object is which field of a schema, and whether its value can be that field's.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use pigiron_types::{Field, Shape, Type};
 use pigiron_values::datetime::{Zone, parse_strict_iso};
 use pigiron_values::{big, parse};
 
+use super::keys::KeyId;
 use super::tape::{ABSENT, Kind, NodeId, Tape};
 
 /// Members go by name if the object's keys include the schema's names, or are among them. Otherwise they go
 /// by position, as they always do in Pig.
 pub struct Matcher {
-    names: HashMap<Vec<u8>, usize>,
+    names: HashMap<Arc<str>, usize>,
     width: usize,
-    /// Those of the object before, which most share.
-    usual: Vec<Member>,
+    /// The field of each key that has been looked up, or `width` if it names none.
+    fields: Vec<usize>,
+    generation: usize,
 }
 
-struct Member {
-    key: Key,
-    /// What `key` has no room for.
-    key_rest: Vec<u8>,
-    /// Beyond the schema if it is no field.
-    field: usize,
-}
-
-/// Enough of a key as it is written that most compare without a loop.
-#[derive(PartialEq)]
-struct Key {
-    head: u128,
-    len: u32,
-}
-
-impl Key {
-    #[inline(always)]
-    fn of(tape: Tape<'_>, member: NodeId) -> (Key, &[u8]) {
-        const HEADS: [u128; 17] = {
-            let (mut masks, mut bytes) = ([0; 17], 1);
-            while bytes <= 16 {
-                masks[bytes] = u128::MAX >> (128 - 8 * bytes);
-                bytes += 1;
-            }
-            masks
-        };
-        let span = tape.node(member).key;
-        let (text, len) = (&tape.text[span.start as usize..], span.len as usize);
-        let head = text.first_chunk().map_or(0, |bytes| u128::from_le_bytes(*bytes)) & HEADS[len.min(16)];
-        (Key { head, len: span.len }, if len > 16 { &text[16..len] } else { &[] })
-    }
-}
+const NOT_LOOKED_UP: usize = usize::MAX;
 
 impl Matcher {
     pub fn new(fields: &[Field]) -> Matcher {
-        let name = |(at, field): (usize, &Field)| Some((field.name.as_deref()?.into(), at));
-        Matcher {
-            names: fields.iter().enumerate().filter_map(name).collect(),
-            width: fields.len(),
-            usual: Vec::new(),
-        }
+        let names =
+            fields.iter().enumerate().filter_map(|(at, field)| Some((field.name.clone()?, at))).collect();
+        Matcher { names, width: fields.len(), fields: Vec::new(), generation: 0 }
     }
 
-    /// Puts an object's members into the slots of their fields, which must all be [`ABSENT`].
-    #[inline]
-    pub fn assign(&mut self, tape: Tape, object: NodeId, slots: &mut [NodeId]) {
-        if !self.assign_as_usual(tape, object, slots) {
-            slots.fill(ABSENT);
-            self.learn(tape, object);
-            self.assign_as_usual(tape, object, slots);
-        }
-    }
-
+    /// Puts an object's members into the slots of all fields, which must be [`ABSENT`].
     #[inline(always)]
-    fn assign_as_usual(&self, tape: Tape, object: NodeId, slots: &mut [NodeId]) -> bool {
-        let mut members = tape.children(object);
-        for usual in &self.usual {
-            let Some(member) = members.next() else { return false };
-            let (key, rest) = Key::of(tape, member);
-            if key != usual.key || !(rest.is_empty() || *rest == usual.key_rest) {
-                return false;
-            }
-            if let Some(slot) = slots.get_mut(usual.field) {
-                *slot = member;
+    pub fn assign(&mut self, tape: Tape, object: NodeId, slots: &mut [NodeId]) {
+        if std::mem::replace(&mut self.generation, tape.keys.generation) != tape.keys.generation {
+            self.fields.clear();
+        }
+        let mut has_other_keys = false;
+        for member in tape.children(object) {
+            let key = tape.node(member).key;
+            let field = match self.fields.get(key as usize) {
+                None | Some(&NOT_LOOKED_UP) => self.look_up(tape, key),
+                Some(field) => *field,
+            };
+            match slots.get_mut(field) {
+                Some(slot) => *slot = member,
+                None => has_other_keys = true,
             }
         }
-        members.next().is_none()
+        if has_other_keys && slots.contains(&ABSENT) {
+            let mut members = tape.children(object);
+            slots.fill_with(|| members.next().unwrap_or(ABSENT));
+        }
     }
 
-    #[inline(never)]
-    fn learn(&mut self, tape: Tape, object: NodeId) {
-        let member = |member: NodeId| {
-            let (key, rest) = Key::of(tape, member);
-            let field = self.names.get(&*tape.key(member)).copied().unwrap_or(self.width);
-            Member { key, key_rest: rest.to_vec(), field }
-        };
-        self.usual.clear();
-        self.usual.extend(tape.children(object).map(member));
-        if self.usual.iter().any(|member| member.field == self.width) {
-            let mut is_named = vec![false; self.width + 1];
-            self.usual.iter().for_each(|member| is_named[member.field] = true);
-            if is_named.contains(&false) {
-                self.usual.iter_mut().enumerate().for_each(|(at, member)| member.field = at);
-            }
-        }
+    #[cold]
+    fn look_up(&mut self, tape: Tape, key: KeyId) -> usize {
+        self.fields.resize(self.fields.len().max(key as usize + 1), NOT_LOOKED_UP);
+        self.fields[key as usize] = self.names.get(tape.keys.name(key)).copied().unwrap_or(self.width);
+        self.fields[key as usize]
     }
 }
 
@@ -116,13 +73,15 @@ struct Check {
 
 pub struct TupleCheck {
     matcher: Matcher,
-    checks: Vec<Check>,
+    /// With their fields, and without those that nothing fails.
+    checks: Vec<(usize, Check)>,
 }
 
 impl TupleCheck {
     /// It checks the first `checked` fields only.
     pub fn new(fields: &[Field], checked: usize) -> TupleCheck {
-        let checks = fields.iter().take(checked).map(|field| Check::new(&field.ty)).collect();
+        let checks = fields.iter().take(checked).map(|field| Check::new(&field.ty));
+        let checks = checks.enumerate().filter(|(_, check)| check.passing != u16::MAX).collect();
         TupleCheck { matcher: Matcher::new(fields), checks }
     }
 
@@ -130,16 +89,21 @@ impl TupleCheck {
     #[inline]
     pub fn assign(&mut self, tape: Tape, object: NodeId, slots: &mut [NodeId]) -> Option<usize> {
         self.matcher.assign(tape, object, slots);
-        self.checks.iter_mut().zip(slots).position(|(check, slot)| !check.passes(tape, *slot))
+        self.checks
+            .iter_mut()
+            .find_map(|(field, check)| (!check.passes(tape, slots[*field])).then_some(*field))
     }
 
     /// `value` is an object, or else as in an array of scalars the first field.
     fn passes(&mut self, tape: Tape, value: NodeId, slots: &mut Vec<NodeId>) -> bool {
         if tape.node(value).kind != Kind::Object {
-            return self.checks[0].passes(tape, value);
+            return self
+                .checks
+                .first_mut()
+                .is_none_or(|(field, check)| *field > 0 || check.passes(tape, value));
         }
         slots.clear();
-        slots.resize(self.checks.len(), ABSENT);
+        slots.resize(self.matcher.width, ABSENT);
         self.assign(tape, value, slots).is_none()
     }
 }
@@ -161,8 +125,8 @@ impl Check {
             _ => (u16::MAX, None),
         };
         let members = fields.map(|fields| Box::new(TupleCheck::new(fields, fields.len())));
-        let is_harmless = |tuple: &TupleCheck| tuple.checks.iter().all(|check| check.passing == u16::MAX);
-        let passing = if members.as_deref().is_some_and(is_harmless) { u16::MAX } else { passing };
+        let passing =
+            if members.as_ref().is_some_and(|tuple| tuple.checks.is_empty()) { u16::MAX } else { passing };
         Check { ty: ty.clone(), passing, members, slots: Vec::new() }
     }
 

@@ -5,6 +5,7 @@
 //! ```
 
 mod columns;
+mod keys;
 mod load;
 mod maps;
 mod members;

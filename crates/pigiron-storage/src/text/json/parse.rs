@@ -1,6 +1,7 @@
 //! Lines to the tape. A vector pass first marks every byte that can end a text or a run of digits, so that
 //! finding either end is one count of zero bits, with no loop whose length the CPU would have to guess.
 
+use super::keys::{Gap, KeyId, Keys, ROOT};
 use super::strings::escape_length;
 use super::tape::{Kind, Node, NodeId, Tape};
 use crate::text::index::Span;
@@ -8,7 +9,7 @@ use crate::text::lines::Lines;
 use crate::text::masks::{Instructions, Kernel};
 
 /// A line nested deeper is taken for broken. Everything that walks the tape recurses.
-const DEPTH_LIMIT: usize = 200;
+const DEPTH_LIMIT: u8 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
@@ -23,8 +24,9 @@ pub enum Outcome {
 #[derive(Default)]
 pub struct Parser {
     /// Takes control characters in texts, and zeros before numbers, as elephant-bird does.
-    pub is_lenient: bool,
+    is_lenient: bool,
     nodes: Vec<Node>,
+    keys: Keys,
     /// A bit for each byte of the buffer.
     text_stops: Vec<u8>,
     non_digits: Vec<u8>,
@@ -37,6 +39,7 @@ impl Parser {
 
     /// Begins the tape of a new buffer.
     pub fn start(&mut self, lines: &Lines) {
+        self.keys.forget_if_many();
         self.nodes.clear();
         self.nodes.push(Node::default());
         let blocks = lines.records.buffer[..lines.records.len.next_multiple_of(64)].as_chunks().0;
@@ -48,18 +51,19 @@ impl Parser {
     }
 
     pub fn tape<'a>(&'a self, lines: &'a Lines) -> Tape<'a> {
-        Tape { text: &lines.records.buffer, nodes: &self.nodes }
+        Tape { text: &lines.records.buffer, nodes: &self.nodes, keys: &self.keys }
     }
 
     /// Adds a line's object, which is empty if it has none.
     #[inline]
     pub fn parse(&mut self, lines: &Lines, line: Span) -> (NodeId, Outcome) {
-        let Parser { is_lenient, nodes, text_stops, non_digits } = self;
-        let (text, root) = (&lines.records.buffer[..line.range().end], nodes.len());
-        let mut cursor = Line { text, text_stops, non_digits, is_lenient: *is_lenient, nodes };
+        let Parser { is_lenient, nodes, keys, text_stops, non_digits } = self;
+        let (padded, root) = (lines.records.buffer.as_slice(), nodes.len());
+        let text = &padded[..line.range().end];
+        let mut cursor = Line { text, padded, text_stops, non_digits, is_lenient: *is_lenient, nodes, keys };
         cursor.nodes.push(Node { kind: Kind::Object, value: line, ..Node::default() });
         let outcome = match cursor.token(line.start as usize) {
-            Some((at, b'{')) => match cursor.items::<true>(at + 1, 0) {
+            Some((at, b'{')) => match cursor.members(at + 1, ROOT, 0) {
                 Some(end) if cursor.token(end).is_none() => Outcome::Whole,
                 Some(_) => Outcome::Followed,
                 None => Outcome::Broken,
@@ -114,10 +118,12 @@ fn next_marked(marks: &[u8], mut at: usize) -> Option<usize> {
 struct Line<'a> {
     /// The buffer up to the line's end.
     text: &'a [u8],
+    padded: &'a [u8],
     text_stops: &'a [u8],
     non_digits: &'a [u8],
     is_lenient: bool,
     nodes: &'a mut Vec<Node>,
+    keys: &'a mut Keys,
 }
 
 impl Line<'_> {
@@ -132,57 +138,79 @@ impl Line<'_> {
         }
     }
 
-    /// What follows the bracket that opens an object or an array.
-    fn items<const IS_OBJECT: bool>(&mut self, at: usize, depth: usize) -> Option<usize> {
-        let closer = if IS_OBJECT { b'}' } else { b']' };
-        let (mut at, mut byte) = self.token(at).filter(|_| depth < DEPTH_LIMIT)?;
-        if byte == closer {
-            return Some(at + 1);
+    /// What follows the brace that opens the value of `owner`.
+    #[inline(never)]
+    fn members(&mut self, mut at: usize, owner: KeyId, depth: u8) -> Option<usize> {
+        let mut gap = Gap { key: owner, is_inside: true };
+        loop {
+            let (key, start) = match self.keys.expected(gap, self.padded.get(at..)?) {
+                Some((key, length)) => (key, at + length),
+                None => match self.token(at)? {
+                    (last, b'}') => return Some(last + 1),
+                    _ => self.unexpected_key(at, gap, depth)?,
+                },
+            };
+            (at, gap) = (self.value(start, key, depth)?, Gap { key, is_inside: false });
+        }
+    }
+
+    #[inline(never)]
+    fn unexpected_key(&mut self, at: usize, gap: Gap, depth: u8) -> Option<(KeyId, usize)> {
+        let after =
+            |at: usize, wanted: u8| self.token(at).filter(|(_, byte)| *byte == wanted).map(|(at, _)| at + 1);
+        let start = after(if gap.is_inside { at } else { after(at, b',')? }, b'"')?;
+        let (end, _) = self.text_end(start)?;
+        let (value, _) = self.token(after(end + 1, b':')?)?;
+        Some((self.keys.learn(gap, &self.text[at..value], &self.text[start..end], depth), value))
+    }
+
+    #[inline(never)]
+    fn elements(&mut self, mut at: usize, owner: KeyId, depth: u8) -> Option<usize> {
+        if let (last, b']') = self.token(at)? {
+            return Some(last + 1);
         }
         loop {
-            let mut node = Node::default();
-            if IS_OBJECT {
-                let (end, is_escaped) = self.text_end(at + 1).filter(|_| byte == b'"')?;
-                (node.key, node.is_key_escaped) = (Span::of(at + 1..end), is_escaped);
-                let (colon, _) = self.token(end + 1).filter(|(_, byte)| *byte == b':')?;
-                (at, byte) = self.token(colon + 1)?;
-            }
-            let end = self.value(at, byte, node, depth)?;
+            let end = self.value(at, owner, depth)?;
             match self.token(end)? {
-                (comma, b',') => (at, byte) = self.token(comma + 1)?,
-                (last, byte) => return (byte == closer).then_some(last + 1),
+                (comma, b',') => at = comma + 1,
+                (last, byte) => return (byte == b']').then_some(last + 1),
             }
         }
     }
 
-    /// Adds the value that starts with the byte `first`.
     #[inline(always)]
-    fn value(&mut self, at: usize, first: u8, mut node: Node, depth: usize) -> Option<usize> {
-        let end;
+    fn value(&mut self, at: usize, key: KeyId, depth: u8) -> Option<usize> {
+        let (kind, value, end) = match self.token(at)? {
+            (at, b'"') => {
+                let (quote, is_escaped) = self.text_end(at + 1)?;
+                (if is_escaped { Kind::EscapedText } else { Kind::Text }, at + 1..quote, quote + 1)
+            }
+            (at, first @ ..=b'9') => {
+                let (kind, end) = self.number(at + usize::from(first == b'-'))?;
+                (kind, at..end, end)
+            }
+            (at, b'{') => return self.nested(at, key, Kind::Object, depth + 1),
+            (at, b'[') => return self.nested(at, key, Kind::Array, depth + 1),
+            (at, _) if self.text[at..].starts_with(b"null") => (Kind::Null, at..at, at + 4),
+            (at, _) if self.text[at..].starts_with(b"true") => (Kind::Boolean, at..at + 4, at + 4),
+            (at, _) if self.text[at..].starts_with(b"false") => (Kind::Boolean, at..at + 5, at + 5),
+            _ => return None,
+        };
+        self.nodes.push(Node { key, value: Span::of(value), next: self.nodes.len() as NodeId + 1, kind });
+        Some(end)
+    }
+
+    /// Until it is read to its end, its node has no `next`.
+    #[inline(always)]
+    fn nested(&mut self, at: usize, key: KeyId, kind: Kind, depth: u8) -> Option<usize> {
         let id = self.nodes.len();
-        if first == b'"' {
-            let (quote, is_escaped) = self.text_end(at + 1)?;
-            node.kind = if is_escaped { Kind::EscapedText } else { Kind::Text };
-            (node.value, end) = (Span::of(at + 1..quote), quote + 1);
-        } else if first <= b'9' {
-            (node.kind, end) = self.number(at + usize::from(first == b'-'))?;
-            node.value = Span::of(at..end);
-        } else if first == b'{' || first == b'[' {
-            self.nodes.push(Node { kind: if first == b'{' { Kind::Object } else { Kind::Array }, ..node });
-            end = if first == b'{' {
-                self.items::<true>(at + 1, depth + 1)
-            } else {
-                self.items::<false>(at + 1, depth + 1)
-            }?;
-            (self.nodes[id].value, self.nodes[id].next) = (Span::of(at..end), self.nodes.len() as NodeId);
-            return Some(end);
-        } else if self.text[at..].starts_with(b"null") {
-            end = at + 4;
-        } else {
-            end = at + [&b"true"[..], b"false"].iter().find(|word| self.text[at..].starts_with(word))?.len();
-            (node.kind, node.value) = (Kind::Boolean, Span::of(at..end));
-        }
-        self.nodes.push(Node { next: id as NodeId + 1, ..node });
+        self.nodes.push(Node { key, kind, ..Node::default() });
+        let end = match kind {
+            _ if depth == DEPTH_LIMIT => None,
+            Kind::Object => self.members(at + 1, key, depth),
+            _ => self.elements(at + 1, key, depth),
+        }?;
+        (self.nodes[id].value, self.nodes[id].next) = (Span::of(at..end), self.nodes.len() as NodeId);
         Some(end)
     }
 
@@ -212,8 +240,11 @@ impl Line<'_> {
     fn number(&self, at: usize) -> Option<(Kind, usize)> {
         let mut end = self.digits(at)?;
         let whole_digits = end - at;
-        if (self.text[at] == b'0') & (whole_digits > 1) & !self.is_lenient {
+        if self.text[at] == b'0' && whole_digits > 1 && !self.is_lenient {
             return None;
+        }
+        if whole_digits <= 18 && !matches!(self.text.get(end), Some(b'.' | b'e' | b'E')) {
+            return Some((if whole_digits <= 9 { Kind::Int } else { Kind::Long }, end));
         }
         if self.text.get(end) == Some(&b'.') {
             end = self.digits(end + 1)?;
@@ -221,13 +252,7 @@ impl Line<'_> {
         if let Some(b'e' | b'E') = self.text.get(end) {
             end = self.digits(end + 1 + usize::from(matches!(self.text.get(end + 1), Some(b'+' | b'-'))))?;
         }
-        let kind = match whole_digits {
-            _ if end > at + whole_digits => Kind::Decimal,
-            ..=9 => Kind::Int,
-            10..=18 => Kind::Long,
-            _ => Kind::Decimal,
-        };
-        Some((kind, end))
+        Some((Kind::Decimal, end))
     }
 }
 
@@ -245,8 +270,7 @@ mod tests {
         let (mut text, mut members) = (Vec::new(), Vec::new());
         tape.write_value(id, &mut text);
         tape.push_entries(id, &mut members);
-        let entry =
-            |member: NodeId| (String::from_utf8(tape.key(member).into()).unwrap(), rebuilt(tape, member));
+        let entry = |member: NodeId| (tape.key(member).to_owned(), rebuilt(tape, member));
         match tape.node(id).kind {
             Kind::Null => Value::Null,
             Kind::Text | Kind::EscapedText => String::from_utf8(text).unwrap().into(),
@@ -297,7 +321,7 @@ mod tests {
     #[test]
     fn deep_nesting_is_a_fault_and_no_crash() {
         let nested = |depth| format!("{{\"a\":{}{}}}\n", "[".repeat(depth), "]".repeat(depth));
-        let lines = parsed(&(nested(DEPTH_LIMIT - 1) + &nested(100_000)), Level::best());
+        let lines = parsed(&(nested(usize::from(DEPTH_LIMIT) - 1) + &nested(100_000)), Level::best());
         assert!(lines[0].is_some() && lines[1].is_none());
     }
 

@@ -1,11 +1,8 @@
 //! The values of a buffer's lines in the order of the text. An object or array is followed by what it holds.
 
-use std::borrow::Cow;
-use std::hash::BuildHasher;
-
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
 
+use super::keys::{KeyId, Keys};
 use super::strings::unescape;
 use crate::text::index::Span;
 
@@ -34,21 +31,20 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Node {
-    /// Without its quotes, and empty in an array.
-    pub key: Span,
+    /// An element has its array's.
+    pub key: KeyId,
     /// A text's without its quotes, and empty for null.
     pub value: Span,
     /// The first node after all that this one holds.
     pub next: NodeId,
     pub kind: Kind,
-    pub is_key_escaped: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Tape<'a> {
-    /// With its padding.
     pub text: &'a [u8],
     pub nodes: &'a [Node],
+    pub keys: &'a Keys,
 }
 
 impl<'a> Tape<'a> {
@@ -84,30 +80,26 @@ impl<'a> Tape<'a> {
     }
 
     #[inline]
-    pub fn key(self, id: NodeId) -> Cow<'a, [u8]> {
-        let Node { key, is_key_escaped, .. } = self.node(id);
-        if !is_key_escaped {
-            return self.text[key.range()].into();
-        }
-        let mut text = Vec::new();
-        unescape(&self.text[key.range()], &mut text);
-        text.into()
+    pub fn key(self, id: NodeId) -> &'a str {
+        self.keys.name(self.node(id).key)
     }
 
     /// Appends the members of an object. Of those with one key, the last counts.
     pub fn push_entries(self, object: NodeId, entries: &mut Vec<NodeId>) {
-        let (start, mut seen, mut may_repeat) = (entries.len(), [0u64; 64], false);
+        let (start, mut seen, mut may_repeat) = (entries.len(), [0u64; 8], false);
         for member in self.children(object) {
-            let hash = FixedState::default().hash_one(self.key(member)) as usize;
-            let (word, bit) = (&mut seen[hash / 64 % 64], 1 << (hash % 64));
+            let key = self.node(member).key as usize;
+            let (word, bit) = (&mut seen[key / 64 % 8], 1 << (key % 64));
             may_repeat |= *word & bit != 0;
             *word |= bit;
             entries.push(member);
         }
         if may_repeat {
             let members = entries.split_off(start);
-            let last: HashMap<_, _> = members.iter().map(|member| (self.key(*member), *member)).collect();
-            entries.extend(members.iter().filter(|member| last.get(&self.key(**member)) == Some(member)));
+            let last: HashMap<_, _> =
+                members.iter().map(|member| (self.node(*member).key, *member)).collect();
+            entries
+                .extend(members.iter().filter(|member| last.get(&self.node(**member).key) == Some(member)));
         }
     }
 }
