@@ -39,7 +39,7 @@ impl Config {
         Ok(Config {
             threads: threads.unwrap_or_else(|| cores().min(memory / MEMORY_PER_THREAD).max(1)),
             memory,
-            spill_folder: pigiron_storage::spill_folder(properties),
+            spill_folder: properties.get("pigiron.spill.dir").map_or_else(std::env::temp_dir, PathBuf::from),
             split_size: size("pigiron.split.size")?.map(|size| size as u64),
             default_parallel: parallel
                 .and_then(|count| usize::try_from(count).ok())

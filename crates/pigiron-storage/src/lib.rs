@@ -28,5 +28,5 @@ pub use files::{
 };
 pub use formats::{Target, check_built_in, loader, loader_of, storer};
 pub use loader::{Chunk, ChunkReader, Flaw, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
-pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer, spill_folder};
+pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer};
 pub use text::{delimited_lines, parse_delimiter};

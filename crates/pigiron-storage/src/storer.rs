@@ -4,12 +4,10 @@
 //! yields [`Piece`]s; appending those to the [`PartFile`] is little more than a copy.
 
 use std::fmt::Debug;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
-use pigiron_types::Properties;
 use pigiron_values::Settings;
 
 use crate::error::{Result, invalid};
@@ -92,11 +90,6 @@ impl Piece {
             Piece::Stripe(stripe) => stripe.bytes.len(),
         }
     }
-}
-
-/// Where data waits that does not fit in memory.
-pub fn spill_folder(properties: &Properties) -> PathBuf {
-    properties.get("pigiron.spill.dir").map_or_else(std::env::temp_dir, PathBuf::from)
 }
 
 pub(crate) fn foreign_piece<T>() -> Result<T> {

@@ -35,7 +35,7 @@ mod writer;
 
 pub use any::{AnyBuilder, AnyWriter};
 pub use arithmetic::{arithmetic, negate, zip_values};
-pub use cast::{Converted, cast};
+pub use cast::{Converted, cast, recast};
 pub use cell::{Cell, Items, Reader};
 pub use column::Column;
 pub use compare::{Ordered, compare, mask_of};

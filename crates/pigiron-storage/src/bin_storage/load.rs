@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Float64Array, Int32Array, Int64Array};
 use pigiron_types::{Shape, Type};
-use pigiron_values::{BytesBuilder, Converted, Settings, Value, build, bytes_to_text, cast};
+use pigiron_values::{BytesBuilder, Converted, Settings, Value, build, bytes_to_text, cast, recast};
 
 use super::encoding::{Head, ROW_MARK, count, head, skip, tag, value};
 use super::shape::shape_of;
-use crate::binary::chunk::recast;
 use crate::binary::cursor::Cursor;
 use crate::binary::window::Window;
 use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, MAX_RECORD_BYTES, damaged};
@@ -259,7 +258,7 @@ impl Chunk for Rows {
         let stored = array(cells).cannot("read", &self.path)?;
         // Values that keep their own types need not pass through `Any`.
         match self.source.fields().and_then(|fields| fields.get(field)).filter(|it| it.ty != Type::Any) {
-            Some(declared) => recast(cast(&stored, &declared.ty, settings)?, ty, settings),
+            Some(declared) => Ok(recast(cast(&stored, &declared.ty, settings)?, ty, settings)?),
             None => Ok(cast(&stored, ty, settings)?),
         }
     }

@@ -5,7 +5,7 @@ use std::io;
 use arrow::array::{ArrayRef, AsArray, UInt32Array, new_null_array};
 use pigiron_types::{Content, Literal, Shape, Type};
 use pigiron_values::{
-    Column, Converted, Lists, Settings, Value, arrow_type, cast, literal, member, tuple_array,
+    Column, Converted, Lists, Settings, Value, arrow_type, cast, literal, member, recast, tuple_array,
 };
 
 use crate::error::{AtPath, Result};
@@ -86,26 +86,19 @@ impl<S: ColumnSource> ColumnReader<S> {
                 arrow::compute::take(values, &UInt32Array::from(rows.to_vec()), None)?
             }
             (Some(Stored::Counted), _) => {
-                return Ok(clean(Column::Constant(literal(&Literal::Int(0), ty)).into_array(count)?));
+                return Ok(Converted::clean(
+                    Column::Constant(literal(&Literal::Int(0), ty)).into_array(count)?,
+                ));
             }
-            (Some(Stored::Nothing) | None, _) => return Ok(clean(new_null_array(&arrow_type(ty), count))),
+            (Some(Stored::Nothing) | None, _) => {
+                return Ok(Converted::clean(new_null_array(&arrow_type(ty), count)));
+            }
         };
         let Some(declared) = self.shape.fields().and_then(|fields| fields.get(field)) else {
             return Ok(cast(&array, ty, settings)?);
         };
-        recast(S::conform(&array, &declared.ty, settings).cannot("read", &self.path)?, ty, settings)
+        Ok(recast(S::conform(&array, &declared.ty, settings).cannot("read", &self.path)?, ty, settings)?)
     }
-}
-
-/// A second cast, which adds its failures to those of the first.
-pub fn recast(first: Converted, ty: &Type, settings: &Settings) -> Result<Converted> {
-    let mut second = cast(&first.array, ty, settings)?;
-    second.absorb(&first);
-    Ok(second)
-}
-
-fn clean(array: ArrayRef) -> Converted {
-    Converted { array, failures: 0, first_failure: None }
 }
 
 impl<S: ColumnSource> Chunk for ColumnReader<S> {

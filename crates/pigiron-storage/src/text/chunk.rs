@@ -8,7 +8,7 @@ use pigiron_types::{Shape, Type};
 use pigiron_values::{Converted, Settings, cast, ragged_array};
 
 use super::advice::{self, Loaded, Sample};
-use super::columns::{Text, flawless};
+use super::columns::Text;
 use super::lines::Lines;
 use super::schema_file;
 use crate::error::Result;
@@ -90,7 +90,7 @@ impl Chunk for TextChunk {
         rows: Option<&[u32]>,
         settings: &Settings,
     ) -> Result<Converted> {
-        let Some(field) = field else { return Ok(flawless(self.whole_records(rows)?)) };
+        let Some(field) = field else { return Ok(Converted::clean(self.whole_records(rows)?)) };
         schema_file::as_saved(&self.source, field, ty, settings, |ty| self.field(field, ty, rows, settings))
     }
 

@@ -32,8 +32,8 @@ impl Text<'_> {
             Type::Long => self.numbers::<Int64Type>(spans, parse::long),
             Type::Float => self.numbers::<Float32Type>(spans, parse::float),
             Type::Double => self.numbers::<Float64Type>(spans, parse::double),
-            Type::Bytes => flawless(Arc::new(self.bytes(spans))),
-            Type::CharArray => flawless(self.text(spans)),
+            Type::Bytes => Converted::clean(Arc::new(self.bytes(spans))),
+            Type::CharArray => Converted::clean(self.text(spans)),
             _ => cast(&(Arc::new(self.bytes(spans)) as ArrayRef), ty, settings)?,
         })
     }
@@ -111,10 +111,6 @@ impl Text<'_> {
     }
 }
 
-pub fn flawless(array: ArrayRef) -> Converted {
-    Converted { array, failures: 0, first_failure: None }
-}
-
 /// Counts as failures the rows that are null although they had a value.
 pub fn counted(array: ArrayRef, had_value: impl Fn(usize) -> bool) -> Converted {
     let nulls = array.nulls().map(|nulls| !nulls.inner());
@@ -127,13 +123,6 @@ pub fn counted(array: ArrayRef, had_value: impl Fn(usize) -> bool) -> Converted 
 pub fn null_unless(converted: Converted, is_present: impl Fn(usize) -> bool) -> Result<Converted> {
     let present = NullBuffer::new(BooleanBuffer::collect_bool(converted.array.len(), is_present));
     Ok(Converted { array: with_nulls(&converted.array, Some(&present))?, ..converted })
-}
-
-/// For a loader that types its fields itself: the script's own type is a cast of that.
-pub fn recast(loaded: Converted, ty: &Type, settings: &Settings) -> Result<Converted> {
-    let mut converted = cast(&loaded.array, ty, settings)?;
-    converted.absorb(&loaded);
-    Ok(converted)
 }
 
 /// Each of `rows`, or of all `count`.

@@ -2,10 +2,9 @@
 //! Other tools read them, so the JSON is Pig's to the letter.
 
 use pigiron_types::{Content, Field, Shape, Type};
-use pigiron_values::{Converted, Settings};
+use pigiron_values::{Converted, Settings, recast};
 use serde::{Deserialize, Serialize};
 
-use super::columns::recast;
 use crate::error::{AtPath, Result};
 use crate::files::Input;
 use crate::files::Location;
@@ -71,7 +70,7 @@ pub fn as_saved(
 ) -> Result<Converted> {
     match source.fields().and_then(|fields| fields.get(field)) {
         Some(saved) if !saved.ty.same_layout(ty) && saved.ty != Type::Bytes => {
-            recast(convert(&saved.ty)?, ty, settings)
+            Ok(recast(convert(&saved.ty)?, ty, settings)?)
         }
         _ => convert(ty),
     }

@@ -5,7 +5,7 @@ use pigiron_types::Type;
 use pigiron_values::{Converted, Settings, ragged_array};
 
 use super::advice;
-use super::columns::{flawless, null_unless, of_rows};
+use super::columns::{null_unless, of_rows};
 use super::index::Span;
 use super::lines::Lines;
 use crate::error::Result;
@@ -67,7 +67,7 @@ impl Chunk for Table {
         }
         let records = of_rows(rows, self.len(), |row| &self.fields[row * self.width..][..self.width]);
         let fields = self.convert(&records.concat(), &Type::Bytes, settings)?.array;
-        Ok(flawless(ragged_array(
+        Ok(Converted::clean(ragged_array(
             OffsetBuffer::from_repeated_length(self.width, records.len()),
             fields,
             None,

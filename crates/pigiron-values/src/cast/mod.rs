@@ -30,7 +30,7 @@ pub struct Converted {
 }
 
 impl Converted {
-    fn clean(array: ArrayRef) -> Converted {
+    pub fn clean(array: ArrayRef) -> Converted {
         Converted { array, failures: 0, first_failure: None }
     }
 
@@ -100,6 +100,13 @@ pub fn cast(array: &ArrayRef, to: &Type, settings: &Settings) -> Result<Converte
         _ => scalar::convert(array, to, settings)?,
     };
     Ok(Converted::checked(array, converted))
+}
+
+/// A second cast, which adds its failures to those of the first.
+pub fn recast(first: Converted, to: &Type, settings: &Settings) -> Result<Converted> {
+    let mut second = cast(&first.array, to, settings)?;
+    second.absorb(&first);
+    Ok(second)
 }
 
 /// Each value's text, as raw bytes.

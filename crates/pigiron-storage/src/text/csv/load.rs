@@ -9,7 +9,7 @@ use crate::error::{Result, invalid};
 use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, Flaw, SchemaParser, Split, WantedField};
 use crate::text::advice::{self, Loaded, Sample};
-use crate::text::columns::{flawless, null_unless};
+use crate::text::columns::null_unless;
 use crate::text::header::Header;
 use crate::text::index::Span;
 use crate::text::input::{TextFormat, TextInput};
@@ -177,7 +177,11 @@ impl Chunk for CsvChunk {
         let (fields, offsets) = self.lines.all_fields(rows, |row, fields| {
             fields.truncate(fields.len() + self.row_width(row) - self.lines.index.width(row))
         });
-        Ok(flawless(ragged_array(offsets, self.convert(&fields, &Type::Bytes, settings)?.array, None)))
+        Ok(Converted::clean(ragged_array(
+            offsets,
+            self.convert(&fields, &Type::Bytes, settings)?.array,
+            None,
+        )))
     }
 
     fn lines_before(&self, row: usize) -> usize {

@@ -13,7 +13,7 @@ use crate::error::{Result, StorageError, invalid};
 use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, SchemaParser, Split, WantedField};
 use crate::text::advice::{self, Loaded, Sample};
-use crate::text::columns::{Text, counted, flawless, of_rows};
+use crate::text::columns::{Text, counted, of_rows};
 use crate::text::header::Header;
 use crate::text::index::Span;
 use crate::text::input::{TextFormat, TextInput};
@@ -133,7 +133,7 @@ impl FixedWidthChunk {
         let array: ArrayRef = match ty {
             Type::Boolean if is_own_type => {
                 let truths = values.map(|value| Some(parse::boolean(value?) == Some(true)));
-                return Ok(flawless(Arc::new(truths.collect::<BooleanArray>())));
+                return Ok(Converted::clean(Arc::new(truths.collect::<BooleanArray>())));
             }
             Type::DateTime if is_own_type => datetime::array(values.map(|value| {
                 Some(DateTime { zone: Zone::UTC, ..datetime::parse_strict_iso(value?, settings.zone())? })

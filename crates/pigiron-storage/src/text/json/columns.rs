@@ -3,12 +3,12 @@
 use arrow::array::ArrayRef;
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use pigiron_types::{Shape, Type};
-use pigiron_values::{Converted, Lists, ListsBuilder, Settings, TextBuilder, tuple_array};
+use pigiron_values::{Converted, Lists, ListsBuilder, Settings, TextBuilder, recast, tuple_array};
 
 use super::members::Matcher;
 use super::tape::{ABSENT, Kind, NodeId, Tape};
 use crate::error::Result;
-use crate::text::columns::{counted, flawless, null_unless, recast};
+use crate::text::columns::{counted, null_unless};
 use crate::text::lines::Lines;
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,9 @@ impl Columns<'_> {
                 listed(bags, self.tuples(&elements, shape, None)?, |bags| Ok(bags.into_bag()))?
             }
             Type::Map(of) => self.maps(values, |members| self.build(members, of))?,
-            Type::BigInteger => return recast(self.scalars(values, &Type::BigDecimal)?, ty, self.settings),
+            Type::BigInteger => {
+                return Ok(recast(self.scalars(values, &Type::BigDecimal)?, ty, self.settings)?);
+            }
             _ => return self.scalars(values, ty),
         };
         converted.absorb(&counted(converted.array.clone(), |at| self.kind(values[at]) != Kind::Null));
@@ -110,7 +112,7 @@ impl Columns<'_> {
         };
         let members = (0..fields.len()).map(member).collect::<Result<Vec<_>>>()?;
         let mut tuples =
-            flawless(tuple_array(members.iter().map(|member| member.array.clone()).collect(), nulls));
+            Converted::clean(tuple_array(members.iter().map(|member| member.array.clone()).collect(), nulls));
         members.iter().for_each(|member| tuples.absorb(member));
         Ok(tuples)
     }

@@ -2,7 +2,7 @@
 //! is not of its field's type, the rest of the row is null.
 
 use pigiron_types::{Field, Properties, Schema, Shape, Type};
-use pigiron_values::{Converted, Settings};
+use pigiron_values::{Converted, Settings, recast};
 
 use super::columns::Columns;
 use super::members::TupleCheck;
@@ -11,7 +11,7 @@ use super::tape::{ABSENT, NodeId};
 use crate::error::{Result, StorageError, invalid};
 use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, Flaw, SchemaParser, Split, WantedField};
-use crate::text::columns::{of_rows, recast};
+use crate::text::columns::of_rows;
 use crate::text::input::{TextFormat, TextInput};
 use crate::text::lines::Lines;
 use crate::text::output::names;
@@ -131,7 +131,7 @@ impl Chunk for JsonChunk {
         let Some(field) = field else { return invalid("internal error: JsonLoader's rows have a schema") };
         let values = of_rows(rows, self.len(), |row| self.slots[row * self.width + field]);
         let columns = Columns { lines: &self.lines, tape: self.parser.tape(&self.lines), settings };
-        recast(columns.build(&values, &self.fields[field].ty)?, ty, settings)
+        Ok(recast(columns.build(&values, &self.fields[field].ty)?, ty, settings)?)
     }
 
     fn flaws(&self) -> &[Flaw] {

@@ -3,7 +3,9 @@
 
 use arrow::array::new_null_array;
 use pigiron_types::{Content, Properties, Shape, Type};
-use pigiron_values::{AnyBuilder, AnyWriter, Converted, Lists, Settings, arrow_type, java, parse, print};
+use pigiron_values::{
+    AnyBuilder, AnyWriter, Converted, Lists, Settings, arrow_type, java, parse, print, recast,
+};
 
 use super::columns::Columns;
 use super::parse::{Outcome, Parser};
@@ -12,7 +14,7 @@ use super::tape::{Kind, NodeId, Tape};
 use crate::error::{Result, invalid};
 use crate::files::Input;
 use crate::loader::{Chunk, ChunkReader, Flaw, SchemaParser, Split, WantedField};
-use crate::text::columns::{flawless, of_rows, recast};
+use crate::text::columns::of_rows;
 use crate::text::input::{TextFormat, TextInput};
 use crate::text::lines::Lines;
 use crate::text::terminator::Terminator;
@@ -107,7 +109,7 @@ impl MapChunk {
     fn as_any(&self, values: &[NodeId], write: impl Fn(NodeId, AnyWriter)) -> Converted {
         let mut array = AnyBuilder::new(values.len());
         values.iter().for_each(|value| array.push_written(|out| write(*value, out)));
-        flawless(array.finish())
+        Converted::clean(array.finish())
     }
 
     fn write_map(&self, object: NodeId, out: AnyWriter) {
@@ -138,9 +140,9 @@ impl MapChunk {
                 .maps(objects, |members| Ok(self.as_any(members, |member, out| self.write(member, out))))?,
             0 => self.as_any(objects, |object, out| self.write_map(object, out)),
             1 if self.options.includes_line => columns.build(objects, &Type::CharArray)?,
-            _ => flawless(new_null_array(&arrow_type(ty), objects.len())),
+            _ => Converted::clean(new_null_array(&arrow_type(ty), objects.len())),
         };
-        recast(loaded, ty, settings)
+        Ok(recast(loaded, ty, settings)?)
     }
 }
 
@@ -200,7 +202,7 @@ impl Chunk for MapChunk {
         }
         let fields = (0..self.width().unwrap_or(1))
             .map(|field| Ok(self.field(field, &objects, &Type::Any, settings)?.array));
-        Ok(flawless(Lists::across(&fields.collect::<Result<Vec<_>>>()?, None)?.into_ragged()?))
+        Ok(Converted::clean(Lists::across(&fields.collect::<Result<Vec<_>>>()?, None)?.into_ragged()?))
     }
 
     fn lines_before(&self, row: usize) -> usize {

@@ -1,29 +1,23 @@
 //! Piggybank's MultiStorage: delimited text in a folder for each key, as `out/KEY/KEY-0000`.
 
-mod files;
-
+use std::collections::hash_map::Entry;
 use std::io::Write;
-use std::path::PathBuf;
 
 use arrow::array::ArrayRef;
 use foldhash::HashMap;
 use pigiron_types::Shape;
 use pigiron_values::{Cell, Reader, Settings, java, print};
 
-use self::files::ManyFiles;
 use super::options::parse_delimiter;
 use super::output::{COMPRESSED_PIECE, as_tuples, compressed};
 use crate::codec::Codec;
 use crate::error::{Result, invalid};
-use crate::files::Location;
+use crate::files::{FileWriter, Location};
 use crate::formats::Target;
 use crate::storer::{PartEncoder, PartFile, Piece, StoreFormat, foreign_piece};
 
 /// About what a key costs an encoder besides its rows.
 const KEY_BYTES: usize = 100;
-
-/// An upload holds megabytes until it ends, so only this many of a part's files go straight to a remote system.
-const MOST_UPLOADS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct MultiStorer {
@@ -32,7 +26,6 @@ pub struct MultiStorer {
     delimiter: u8,
     removes_keys: bool,
     shape: Shape,
-    spill_folder: PathBuf,
 }
 
 impl MultiStorer {
@@ -61,7 +54,6 @@ impl MultiStorer {
             delimiter: arguments.get(3).map_or(Ok(b'\t'), |text| parse_delimiter(text))?,
             removes_keys: arguments.get(4).is_some_and(|word| word.eq_ignore_ascii_case("true")),
             shape: to.shape.clone(),
-            spill_folder: crate::spill_folder(to.properties),
         })
     }
 
@@ -118,35 +110,45 @@ fn make_safe(name: &mut Vec<u8>, start: usize) {
 impl StoreFormat for MultiStorer {
     fn create(&self, folder: &Location, stem: &str) -> Result<Box<dyn PartFile>> {
         let number = stem.rsplit('-').next().and_then(|digits| digits.parse().ok()).unwrap_or(0);
-        let most_open = if folder.as_local().is_some() { usize::MAX } else { MOST_UPLOADS };
-        let files = ManyFiles::new(folder.clone(), most_open, self.spill_folder.clone());
-        Ok(Box::new(MultiPart { storer: self.clone(), number, files }))
+        Ok(Box::new(MultiPart {
+            storer: self.clone(),
+            number,
+            folder: folder.clone(),
+            files: HashMap::default(),
+        }))
     }
 }
 
 struct MultiPart {
     storer: MultiStorer,
     number: u32,
-    files: ManyFiles,
+    folder: Location,
+    files: HashMap<String, FileWriter>,
 }
 
 impl PartFile for MultiPart {
     fn encoder(&self, _: &Settings) -> Box<dyn PartEncoder> {
-        let (storer, output) = (self.storer.clone(), self.files.folder.clone());
+        let (storer, output) = (self.storer.clone(), self.folder.clone());
         Box::new(MultiEncoder { storer, number: self.number, output, lines: HashMap::default(), bytes: 0 })
     }
 
     fn append(&mut self, piece: Piece) -> Result<()> {
         let Piece::Named(files) = piece else { return foreign_piece() };
-        files.into_iter().try_for_each(|(name, bytes)| self.files.append(name, &bytes))
+        files.into_iter().try_for_each(|(name, bytes)| match self.files.entry(name) {
+            Entry::Occupied(mut file) => file.get_mut().append(&bytes),
+            Entry::Vacant(name) => {
+                let file = self.folder.join(name.key()).create()?;
+                name.insert(file).append(&bytes)
+            }
+        })
     }
 
     fn close(&mut self) -> Result<u64> {
-        self.files.finish()
+        self.files.values_mut().map(FileWriter::finish).sum()
     }
 
     fn files(&self) -> usize {
-        self.files.count()
+        self.files.len()
     }
 }
 
