@@ -4,8 +4,8 @@ use std::io;
 
 use memchr::{memmem, memrchr2};
 use pigiron_types::Properties;
-use pigiron_values::vectorized;
 
+use super::masks::{Instructions, Kernel, Level};
 use super::xml::Elements;
 
 pub const DELIMITER_PROPERTY: &str = "textinputformat.record.delimiter";
@@ -83,10 +83,26 @@ fn last_unquoted_end(mut bytes: &[u8]) -> Option<usize> {
 }
 
 pub fn has_odd_quotes(bytes: &[u8]) -> bool {
-    vectorized(
-        #[inline(always)]
-        || bytes.iter().fold(0u8, |odd, byte| odd ^ u8::from(*byte == b'"').wrapping_neg()) != 0,
-    )
+    let (blocks, rest) = bytes.as_chunks();
+    let mut count = QuoteCount { blocks, odd_lanes: 0 };
+    Level::best().run(&mut count);
+    (count.odd_lanes.count_ones() as usize + rest.iter().filter(|byte| **byte == b'"').count()) % 2 == 1
+}
+
+struct QuoteCount<'a> {
+    blocks: &'a [[u8; 64]],
+    odd_lanes: u64,
+}
+
+impl Kernel for QuoteCount<'_> {
+    #[inline(always)]
+    fn run(&mut self, instructions: impl Instructions) {
+        let mut odd_lanes = 0;
+        for block in self.blocks {
+            odd_lanes ^= instructions.masks(block, b'"').delimiter;
+        }
+        self.odd_lanes = odd_lanes;
+    }
 }
 
 fn opening(record: &[u8]) -> String {

@@ -125,10 +125,11 @@ impl CsvChunk {
                 return Ok(numbers);
             }
         }
-        let (mut inner, mut are_values) = (fields.to_vec(), true);
-        for field in &mut inner {
+        let mut are_values = true;
+        let mut inner = vec![Span::default(); fields.len()];
+        for (inner, field) in inner.iter_mut().zip(fields) {
             let is_value;
-            (*field, is_value) = self.quotes.stripped(*field);
+            (*inner, is_value) = self.quotes.stripped(*field);
             are_values &= is_value;
         }
         if are_values {

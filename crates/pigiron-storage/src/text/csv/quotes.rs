@@ -33,15 +33,27 @@ impl Quotes {
     /// A field without its outer quotes, and whether that is its value. If not, it needs [`unquote`].
     #[inline(always)]
     pub fn stripped(&self, field: Span) -> (Span, bool) {
-        let quote = self.marks_from(field.start) as u32 & u32::from(field.len > 1);
+        let marks = self.marks_from(field.start);
+        let quote = marks as u32 & u32::from(field.len > 1);
         let inner = Span { start: field.start + quote, len: field.len - 2 * quote };
-        let (mut start, mut len) = (inner.start, inner.len);
-        while len >= MARKS_AT_ONCE && self.marks_from(start) << (64 - MARKS_AT_ONCE) == 0 {
-            (start, len) = (start + MARKS_AT_ONCE, len - MARKS_AT_ONCE);
+        // The first mark after an opening quote must be the closing one, and any other lie beyond the field.
+        let first = match field.len < MARKS_AT_ONCE {
+            true => (marks >> quote).trailing_zeros(),
+            false => self.unmarked_run(inner),
+        };
+        (inner, (first == inner.len) | ((first > inner.len) & (quote == 0)))
+    }
+
+    /// How many bytes from a span's start have no mark. It counts little further than the span goes.
+    fn unmarked_run(&self, span: Span) -> u32 {
+        let mut length = 0;
+        loop {
+            let step = self.marks_from(span.start + length).trailing_zeros().min(MARKS_AT_ONCE);
+            length += step;
+            if step < MARKS_AT_ONCE || length > span.len {
+                return length;
+            }
         }
-        // The first mark must be the closing quote, or without an opening one lie beyond the field.
-        let first = self.marks_from(start).trailing_zeros();
-        (inner, (len < MARKS_AT_ONCE) & (first >= len) & ((first == len) | (quote == 0)))
     }
 
     #[inline(always)]

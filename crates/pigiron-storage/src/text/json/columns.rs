@@ -104,11 +104,14 @@ impl Columns<'_> {
             return listed(tuples, self.scalars(&members, &Type::Bytes)?, Lists::into_ragged);
         };
         let (mut matcher, mut slots) = (Matcher::new(fields), vec![ABSENT; values.len() * fields.len()]);
-        for (value, slots) in values.iter().zip(slots.chunks_mut(fields.len())) {
+        for (value, slots) in values.iter().zip(slots.chunks_exact_mut(fields.len())) {
             if is_object(*value) { matcher.assign(self.tape, *value, slots) } else { slots[0] = *value }
         }
         let member = |at: usize| {
-            self.build(&slots.chunks(fields.len()).map(|row| row[at]).collect::<Vec<_>>(), &fields[at].ty)
+            self.build(
+                &slots.chunks_exact(fields.len()).map(|row| row[at]).collect::<Vec<_>>(),
+                &fields[at].ty,
+            )
         };
         let members = (0..fields.len()).map(member).collect::<Result<Vec<_>>>()?;
         let mut tuples =

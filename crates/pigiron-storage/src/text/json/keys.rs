@@ -17,29 +17,44 @@ const LEAD_BYTES: usize = 32;
 
 /// A place between members, named after the key before it.
 #[derive(Clone, Copy)]
-pub struct Gap {
-    pub key: KeyId,
-    /// It lies at the start of the key's own value, rather than after that.
-    pub is_inside: bool,
+pub struct Gap(usize);
+
+impl Gap {
+    #[inline(always)]
+    pub fn after(key: KeyId) -> Gap {
+        Gap(2 * key as usize)
+    }
+
+    /// At the start of the key's own value.
+    #[inline(always)]
+    pub fn inside(key: KeyId) -> Gap {
+        Gap(2 * key as usize + 1)
+    }
+
+    pub fn is_inside(self) -> bool {
+        self.0 % 2 == 1
+    }
 }
 
 /// The text from a gap to the next value, such as `,"id": `.
 #[derive(Clone, Copy)]
 struct Lead {
-    /// Filled up with zeros.
+    /// Both are zero beyond the text's length.
     text: [u8; LEAD_BYTES],
-    len: u8,
+    mask: [u8; LEAD_BYTES],
+    len: u32,
     key: KeyId,
 }
 
 /// No text matches it.
-const NO_LEAD: Lead = Lead { text: [1; LEAD_BYTES], len: 0, key: ROOT };
+const NO_LEAD: Lead = Lead { text: [1; LEAD_BYTES], mask: [0; LEAD_BYTES], len: 0, key: ROOT };
 
 pub struct Keys {
     /// By depth and name, since inner objects often share names with outer ones but not their order.
     ids: HashMap<Vec<u8>, KeyId>,
     names: Vec<Box<str>>,
-    leads: Vec<[Lead; 2]>,
+    /// By gap.
+    leads: Vec<Lead>,
     sought: Vec<u8>,
     /// It changes when the numbers do.
     pub generation: usize,
@@ -48,7 +63,7 @@ pub struct Keys {
 impl Default for Keys {
     fn default() -> Keys {
         let (ids, sought) = Default::default();
-        Keys { ids, names: vec!["".into()], leads: vec![[NO_LEAD; 2]], sought, generation: 0 }
+        Keys { ids, names: vec!["".into()], leads: vec![NO_LEAD; 2], sought, generation: 0 }
     }
 }
 
@@ -68,12 +83,9 @@ impl Keys {
     /// If `text` starts as it last did at this gap: the key there, and how far it is to the value.
     #[inline(always)]
     pub fn expected(&self, gap: Gap, text: &[u8]) -> Option<(KeyId, usize)> {
-        const ONES_THEN_ZEROS: [[u8; LEAD_BYTES]; 2] = [[u8::MAX; LEAD_BYTES], [0; LEAD_BYTES]];
-        let lead = &self.leads.get(gap.key as usize)?[usize::from(gap.is_inside)];
-        let (text, len) = (text.first_chunk::<LEAD_BYTES>()?, usize::from(lead.len) % LEAD_BYTES);
-        let mask: &[u8; LEAD_BYTES] = ONES_THEN_ZEROS.as_flattened()[LEAD_BYTES - len..].first_chunk()?;
-        let is_same = (0..LEAD_BYTES).fold(true, |all, at| all & (text[at] & mask[at] == lead.text[at]));
-        is_same.then_some((lead.key, len))
+        let (lead, text) = (self.leads.get(gap.0)?, text.first_chunk::<LEAD_BYTES>()?);
+        let is_same = (0..LEAD_BYTES).fold(true, |all, at| all & (text[at] & lead.mask[at] == lead.text[at]));
+        is_same.then_some((lead.key, lead.len as usize))
     }
 
     /// The number of a key as it is `written`, and expects its `lead` at this gap from now on.
@@ -84,14 +96,14 @@ impl Keys {
         let key = self.ids.get(&self.sought).copied().unwrap_or_else(|| {
             self.ids.insert(self.sought.clone(), self.names.len() as KeyId);
             self.names.push(String::from_utf8_lossy(&self.sought[1..]).into());
-            self.leads.push([NO_LEAD; 2]);
+            self.leads.extend([NO_LEAD; 2]);
             self.names.len() as KeyId - 1
         });
-        if lead.len() < LEAD_BYTES {
-            let mut text = [0; LEAD_BYTES];
+        if lead.len() <= LEAD_BYTES {
+            let (mut text, mut mask) = ([0; LEAD_BYTES], [0; LEAD_BYTES]);
             text[..lead.len()].copy_from_slice(lead);
-            self.leads[gap.key as usize][usize::from(gap.is_inside)] =
-                Lead { text, len: lead.len() as u8, key };
+            mask[..lead.len()].fill(u8::MAX);
+            self.leads[gap.0] = Lead { text, mask, len: lead.len() as u32, key };
         }
         key
     }

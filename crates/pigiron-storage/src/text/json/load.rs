@@ -59,17 +59,17 @@ impl TextFormat for JsonLoader {
 
     fn open(&self, split: &Split, source: &Shape, wanted: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
         let fields = source.columns();
-        let checked = wanted.iter().map(|wanted| wanted.field + 1).max().unwrap_or(0);
+        let width = wanted.iter().map(|wanted| wanted.field + 1).max().unwrap_or(0);
         let misfit = |(name, field): (String, &Field)| {
             format!("in which `{name}` is not of type {}, so that it and the later fields are null", field.ty)
         };
         Ok(Box::new(JsonChunk {
             lines: self.input.lines(split)?,
             parser: Parser::default(),
-            check: TupleCheck::new(&fields, checked),
-            misfits: names(&fields[..checked]).into_iter().zip(fields.iter()).map(misfit).collect(),
+            check: TupleCheck::new(&fields, width),
+            misfits: names(&fields[..width]).into_iter().zip(fields.iter()).map(misfit).collect(),
             slots: Vec::new(),
-            width: fields.len(),
+            width,
             fields,
         }))
     }
@@ -79,12 +79,12 @@ struct JsonChunk {
     lines: Lines,
     parser: Parser,
     fields: Schema,
+    /// The fields up to the last that is wanted.
     width: usize,
-    /// Of the fields up to the last that is wanted.
     check: TupleCheck,
     /// For each of them, the flaw of a line where it fails the check.
     misfits: Vec<String>,
-    /// The values of all fields, row after row.
+    /// Their values, row after row.
     slots: Vec<NodeId>,
 }
 
@@ -95,7 +95,6 @@ impl ChunkReader for JsonChunk {
             return Ok(None);
         }
         parser.start(lines);
-        slots.clear();
         slots.resize(lines.index.len() * *width, ABSENT);
         for row in 0..lines.index.len() {
             let (line, slots) = (lines.index.record(row), &mut slots[row * *width..][..*width]);

@@ -14,50 +14,67 @@ use super::tape::{ABSENT, Kind, NodeId, Tape};
 /// by position, as they always do in Pig.
 pub struct Matcher {
     names: HashMap<Arc<str>, usize>,
-    width: usize,
-    /// The field of each key that has been looked up, or `width` if it names none.
-    fields: Vec<usize>,
+    /// The field of each key that has been looked up, or the schema's width if it names none.
+    fields: Vec<Option<usize>>,
     generation: usize,
+    /// The keys of the object before, which most share, and its members.
+    usual: Vec<(KeyId, NodeId)>,
+    /// For each field, its place among those.
+    sources: Vec<usize>,
 }
 
-const NOT_LOOKED_UP: usize = usize::MAX;
+const NO_SOURCE: usize = usize::MAX;
 
 impl Matcher {
     pub fn new(fields: &[Field]) -> Matcher {
         let names =
             fields.iter().enumerate().filter_map(|(at, field)| Some((field.name.clone()?, at))).collect();
-        Matcher { names, width: fields.len(), fields: Vec::new(), generation: 0 }
+        Matcher {
+            names,
+            fields: Vec::new(),
+            generation: 0,
+            usual: Vec::new(),
+            sources: vec![NO_SOURCE; fields.len()],
+        }
     }
 
-    /// Puts an object's members into the slots of all fields, which must be [`ABSENT`].
+    /// Puts an object's members into the slots of the first fields.
     #[inline(always)]
     pub fn assign(&mut self, tape: Tape, object: NodeId, slots: &mut [NodeId]) {
-        if std::mem::replace(&mut self.generation, tape.keys.generation) != tape.keys.generation {
-            self.fields.clear();
+        let mut members = tape.children(object);
+        let is_usual = self.usual.iter_mut().all(|(key, member)| {
+            *member = members.next().unwrap_or(ABSENT);
+            tape.node(*member).key == *key
+        });
+        if !is_usual || members.next().is_some() || self.generation != tape.keys.generation {
+            self.learn(tape, object);
         }
-        let mut has_other_keys = false;
-        for member in tape.children(object) {
-            let key = tape.node(member).key;
-            let field = match self.fields.get(key as usize) {
-                None | Some(&NOT_LOOKED_UP) => self.look_up(tape, key),
-                Some(field) => *field,
-            };
-            match slots.get_mut(field) {
-                Some(slot) => *slot = member,
+        for (slot, source) in slots.iter_mut().zip(&self.sources) {
+            *slot = self.usual.get(*source).map_or(ABSENT, |(_, member)| *member);
+        }
+    }
+
+    #[inline(never)]
+    fn learn(&mut self, tape: Tape, object: NodeId) {
+        let Matcher { names, fields, generation, usual, sources } = self;
+        if std::mem::replace(generation, tape.keys.generation) != tape.keys.generation {
+            fields.clear();
+        }
+        usual.clear();
+        usual.extend(tape.children(object).map(|member| (tape.node(member).key, member)));
+        sources.fill(NO_SOURCE);
+        let (width, mut has_other_keys) = (sources.len(), false);
+        for (at, (key, _)) in usual.iter().enumerate() {
+            fields.resize(fields.len().max(*key as usize + 1), None);
+            let look_up = || names.get(tape.keys.name(*key)).copied().unwrap_or(width);
+            match sources.get_mut(*fields[*key as usize].get_or_insert_with(look_up)) {
+                Some(source) => *source = at,
                 None => has_other_keys = true,
             }
         }
-        if has_other_keys && slots.contains(&ABSENT) {
-            let mut members = tape.children(object);
-            slots.fill_with(|| members.next().unwrap_or(ABSENT));
+        if has_other_keys && sources.contains(&NO_SOURCE) {
+            sources.iter_mut().enumerate().for_each(|(field, source)| *source = field);
         }
-    }
-
-    #[cold]
-    fn look_up(&mut self, tape: Tape, key: KeyId) -> usize {
-        self.fields.resize(self.fields.len().max(key as usize + 1), NOT_LOOKED_UP);
-        self.fields[key as usize] = self.names.get(tape.keys.name(key)).copied().unwrap_or(self.width);
-        self.fields[key as usize]
     }
 }
 
@@ -102,8 +119,7 @@ impl TupleCheck {
                 .first_mut()
                 .is_none_or(|(field, check)| *field > 0 || check.passes(tape, value));
         }
-        slots.clear();
-        slots.resize(self.matcher.width, ABSENT);
+        slots.resize(self.matcher.sources.len(), ABSENT);
         self.assign(tape, value, slots).is_none()
     }
 }

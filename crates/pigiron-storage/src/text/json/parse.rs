@@ -3,7 +3,7 @@
 
 use super::keys::{Gap, KeyId, Keys, ROOT};
 use super::strings::escape_length;
-use super::tape::{Kind, Node, NodeId, Tape};
+use super::tape::{ABSENT, Kind, Node, NodeId, Tape};
 use crate::text::index::Span;
 use crate::text::lines::Lines;
 use crate::text::masks::{Instructions, Kernel};
@@ -25,7 +25,9 @@ pub enum Outcome {
 pub struct Parser {
     /// Takes control characters in texts, and zeros before numbers, as elephant-bird does.
     is_lenient: bool,
+    /// Only the first `count` are in use. It never shrinks, so that adding one is a plain store.
     nodes: Vec<Node>,
+    count: usize,
     keys: Keys,
     /// A bit for each byte of the buffer.
     text_stops: Vec<u8>,
@@ -40,8 +42,7 @@ impl Parser {
     /// Begins the tape of a new buffer.
     pub fn start(&mut self, lines: &Lines) {
         self.keys.forget_if_many();
-        self.nodes.clear();
-        self.nodes.push(Node::default());
+        self.count = ABSENT as usize + 1;
         let blocks = lines.records.buffer[..lines.records.len.next_multiple_of(64)].as_chunks().0;
         lines.level.run(&mut Marking {
             blocks,
@@ -57,25 +58,45 @@ impl Parser {
     /// Adds a line's object, which is empty if it has none.
     #[inline]
     pub fn parse(&mut self, lines: &Lines, line: Span) -> (NodeId, Outcome) {
-        let Parser { is_lenient, nodes, keys, text_stops, non_digits } = self;
-        let (padded, root) = (lines.records.buffer.as_slice(), nodes.len());
+        let root = self.count;
+        loop {
+            if let Some(outcome) = self.try_parse(lines, line, root) {
+                self.nodes[root] =
+                    Node { key: ROOT, value: line, next: self.count as NodeId, kind: Kind::Object };
+                return (root as NodeId, outcome);
+            }
+            self.nodes.resize(2 * self.nodes.len().max(root), Node::default());
+        }
+    }
+
+    /// `None` if the tape has no room.
+    #[inline(always)]
+    fn try_parse(&mut self, lines: &Lines, line: Span, root: usize) -> Option<Outcome> {
+        let Parser { is_lenient, nodes, count, keys, text_stops, non_digits } = self;
+        let padded = lines.records.buffer.as_slice();
         let text = &padded[..line.range().end];
-        let mut cursor = Line { text, padded, text_stops, non_digits, is_lenient: *is_lenient, nodes, keys };
-        cursor.nodes.push(Node { kind: Kind::Object, value: line, ..Node::default() });
+        let is_lenient = *is_lenient;
+        let mut cursor = Line {
+            text,
+            padded,
+            text_stops,
+            non_digits,
+            is_lenient,
+            nodes,
+            keys,
+            whole: root + 1,
+            is_full: false,
+        };
         let outcome = match cursor.token(line.start as usize) {
-            Some((at, b'{')) => match cursor.members(at + 1, ROOT, 0) {
-                Some(end) if cursor.token(end).is_none() => Outcome::Whole,
+            Some((at, b'{')) => match cursor.members(Place { at: at + 1, node: root + 1 }, ROOT, 0) {
+                Some(end) if cursor.token(end.at).is_none() => Outcome::Whole,
                 Some(_) => Outcome::Followed,
                 None => Outcome::Broken,
             },
             _ => Outcome::NotAnObject,
         };
-        if outcome == Outcome::Broken {
-            let unfinished = nodes[root + 1..].iter().position(|node| node.next == 0);
-            nodes.truncate(unfinished.map_or(nodes.len(), |at| root + 1 + at));
-        }
-        nodes[root].next = nodes.len() as NodeId;
-        (root as NodeId, outcome)
+        *count = cursor.whole;
+        (!cursor.is_full && root < nodes.len()).then_some(outcome)
     }
 }
 
@@ -114,7 +135,14 @@ fn next_marked(marks: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-/// Each method starts at a position and gives the one after what it read, or `None` at a fault.
+/// In the text and on the tape.
+#[derive(Clone, Copy)]
+struct Place {
+    at: usize,
+    node: usize,
+}
+
+/// Each method starts at a place and gives the one after what it read, or `None` at a fault.
 struct Line<'a> {
     /// The buffer up to the line's end.
     text: &'a [u8],
@@ -122,8 +150,11 @@ struct Line<'a> {
     text_stops: &'a [u8],
     non_digits: &'a [u8],
     is_lenient: bool,
-    nodes: &'a mut Vec<Node>,
+    nodes: &'a mut [Node],
     keys: &'a mut Keys,
+    /// In the end, the node after the last whole member of the line's own object.
+    whole: usize,
+    is_full: bool,
 }
 
 impl Line<'_> {
@@ -140,17 +171,18 @@ impl Line<'_> {
 
     /// What follows the brace that opens the value of `owner`.
     #[inline(never)]
-    fn members(&mut self, mut at: usize, owner: KeyId, depth: u8) -> Option<usize> {
-        let mut gap = Gap { key: owner, is_inside: true };
+    fn members(&mut self, mut place: Place, owner: KeyId, depth: u8) -> Option<Place> {
+        let mut gap = Gap::inside(owner);
         loop {
-            let (key, start) = match self.keys.expected(gap, self.padded.get(at..)?) {
-                Some((key, length)) => (key, at + length),
-                None => match self.token(at)? {
-                    (last, b'}') => return Some(last + 1),
-                    _ => self.unexpected_key(at, gap, depth)?,
+            self.whole = place.node;
+            let (key, at) = match self.keys.expected(gap, self.padded.get(place.at..)?) {
+                Some((key, length)) => (key, place.at + length),
+                None => match self.token(place.at)? {
+                    (last, b'}') => return Some(Place { at: last + 1, ..place }),
+                    _ => self.unexpected_key(place.at, gap, depth)?,
                 },
             };
-            (at, gap) = (self.value(start, key, depth)?, Gap { key, is_inside: false });
+            (place, gap) = (self.value(Place { at, ..place }, key, depth)?, Gap::after(key));
         }
     }
 
@@ -158,28 +190,29 @@ impl Line<'_> {
     fn unexpected_key(&mut self, at: usize, gap: Gap, depth: u8) -> Option<(KeyId, usize)> {
         let after =
             |at: usize, wanted: u8| self.token(at).filter(|(_, byte)| *byte == wanted).map(|(at, _)| at + 1);
-        let start = after(if gap.is_inside { at } else { after(at, b',')? }, b'"')?;
+        let start = after(if gap.is_inside() { at } else { after(at, b',')? }, b'"')?;
         let (end, _) = self.text_end(start)?;
         let (value, _) = self.token(after(end + 1, b':')?)?;
         Some((self.keys.learn(gap, &self.text[at..value], &self.text[start..end], depth), value))
     }
 
     #[inline(never)]
-    fn elements(&mut self, mut at: usize, owner: KeyId, depth: u8) -> Option<usize> {
-        if let (last, b']') = self.token(at)? {
-            return Some(last + 1);
+    fn elements(&mut self, mut place: Place, owner: KeyId, depth: u8) -> Option<Place> {
+        if let (last, b']') = self.token(place.at)? {
+            return Some(Place { at: last + 1, ..place });
         }
         loop {
-            let end = self.value(at, owner, depth)?;
-            match self.token(end)? {
-                (comma, b',') => at = comma + 1,
-                (last, byte) => return (byte == b']').then_some(last + 1),
+            place = self.value(place, owner, depth)?;
+            let (at, byte) = self.token(place.at)?;
+            place.at = at + 1;
+            if byte != b',' {
+                return (byte == b']').then_some(place);
             }
         }
     }
 
     #[inline(always)]
-    fn value(&mut self, at: usize, key: KeyId, depth: u8) -> Option<usize> {
+    fn value(&mut self, Place { at, node }: Place, key: KeyId, depth: u8) -> Option<Place> {
         let (kind, value, end) = match self.token(at)? {
             (at, b'"') => {
                 let (quote, is_escaped) = self.text_end(at + 1)?;
@@ -189,29 +222,39 @@ impl Line<'_> {
                 let (kind, end) = self.number(at + usize::from(first == b'-'))?;
                 (kind, at..end, end)
             }
-            (at, b'{') => return self.nested(at, key, Kind::Object, depth + 1),
-            (at, b'[') => return self.nested(at, key, Kind::Array, depth + 1),
+            (at, b'{') => return self.nested(Place { at, node }, key, Kind::Object, depth + 1),
+            (at, b'[') => return self.nested(Place { at, node }, key, Kind::Array, depth + 1),
             (at, _) if self.text[at..].starts_with(b"null") => (Kind::Null, at..at, at + 4),
             (at, _) if self.text[at..].starts_with(b"true") => (Kind::Boolean, at..at + 4, at + 4),
             (at, _) if self.text[at..].starts_with(b"false") => (Kind::Boolean, at..at + 5, at + 5),
             _ => return None,
         };
-        self.nodes.push(Node { key, value: Span::of(value), next: self.nodes.len() as NodeId + 1, kind });
+        self.put(node, Node { key, value: Span::of(value), next: node as NodeId + 1, kind })?;
+        Some(Place { at: end, node: node + 1 })
+    }
+
+    #[inline(always)]
+    fn nested(&mut self, Place { at, node }: Place, key: KeyId, kind: Kind, depth: u8) -> Option<Place> {
+        let inside = Place { at: at + 1, node: node + 1 };
+        let end = match kind {
+            _ if depth == DEPTH_LIMIT => None,
+            Kind::Object => self.members(inside, key, depth),
+            _ => self.elements(inside, key, depth),
+        };
+        self.whole = node;
+        let end = end?;
+        self.put(node, Node { key, value: Span::of(at..end.at), next: end.node as NodeId, kind })?;
         Some(end)
     }
 
-    /// Until it is read to its end, its node has no `next`.
     #[inline(always)]
-    fn nested(&mut self, at: usize, key: KeyId, kind: Kind, depth: u8) -> Option<usize> {
-        let id = self.nodes.len();
-        self.nodes.push(Node { key, kind, ..Node::default() });
-        let end = match kind {
-            _ if depth == DEPTH_LIMIT => None,
-            Kind::Object => self.members(at + 1, key, depth),
-            _ => self.elements(at + 1, key, depth),
-        }?;
-        (self.nodes[id].value, self.nodes[id].next) = (Span::of(at..end), self.nodes.len() as NodeId);
-        Some(end)
+    fn put(&mut self, at: usize, node: Node) -> Option<()> {
+        let Some(slot) = self.nodes.get_mut(at) else {
+            self.is_full = true;
+            return None;
+        };
+        *slot = node;
+        Some(())
     }
 
     /// Where the closing quote is, and whether an escape comes before it.
