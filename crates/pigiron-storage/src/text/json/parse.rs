@@ -218,10 +218,8 @@ impl Line<'_> {
                 let (quote, is_escaped) = self.text_end(at + 1)?;
                 (if is_escaped { Kind::EscapedText } else { Kind::Text }, at + 1..quote, quote + 1)
             }
-            (at, first @ ..=b'9') => {
-                let (kind, end) = self.number(at + usize::from(first == b'-'))?;
-                (kind, at..end, end)
-            }
+            (at, b'0'..=b'9') => self.number(at).map(|(kind, end)| (kind, at..end, end))?,
+            (at, b'-') => self.number(at + 1).map(|(kind, end)| (kind, at..end, end))?,
             (at, b'{') => return self.nested(Place { at, node }, key, Kind::Object, depth + 1),
             (at, b'[') => return self.nested(Place { at, node }, key, Kind::Array, depth + 1),
             (at, _) if self.text[at..].starts_with(b"null") => (Kind::Null, at..at, at + 4),
@@ -275,7 +273,7 @@ impl Line<'_> {
     /// One or more.
     #[inline(always)]
     fn digits(&self, at: usize) -> Option<usize> {
-        Some(next_marked(self.non_digits, at)?.min(self.text.len())).filter(|end| *end > at)
+        next_marked(self.non_digits, at).filter(|end| (at + 1..=self.text.len()).contains(end))
     }
 
     /// What follows the sign.

@@ -59,7 +59,14 @@ impl<'a> Tape<'a> {
         let (mut next, end) = (id + 1, self.node(id).next);
         std::iter::from_fn(move || {
             let child = Some(next).filter(|child| *child < end)?;
-            next = self.node(child).next;
+            let node = self.node(child);
+            // A branch that the CPU can guess, so that it need not wait for each node to find the next.
+            next = if matches!(node.kind, Kind::Object | Kind::Array) {
+                std::hint::cold_path();
+                node.next
+            } else {
+                child + 1
+            };
             Some(child)
         })
     }
