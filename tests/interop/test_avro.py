@@ -57,6 +57,13 @@ def test_pigiron_loads_flat_files(tmp_path, codec):
     assert_loads_flat_table(tmp_path, "in.avro", "AvroStorage()")
 
 
+def test_a_file_may_be_one_large_block(tmp_path):
+    rows = [{"n": n, "s": "x" * (n % 200)} for n in range(30_000)]
+    write(tmp_path / "in.avro", record("Row", n="int", s="string"), rows, sync_interval=10**9)
+    printed = run_pigiron(tmp_path, "a = LOAD 'in.avro' USING AvroStorage(); DUMP a;")
+    assert printed.split() == ["({n},{s})".format(**row) for row in rows]
+
+
 def test_fields_of_every_type_are_loaded_or_passed_over(tmp_path):
     point = record("Point", x="float", tags={"type": "array", "items": ["string", "null"]})
     schema = record(

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::schema::Schema;
-use super::values::{blocks, bytes, length, put_bytes, put_long};
+use super::values::{blocks, bytes, check_count, length, put_bytes, put_long};
 use crate::binary::cursor::Cursor;
 use crate::binary::window::Window;
 use crate::binary::{MAX_RECORD_BYTES, cut_short, damaged, header_window};
@@ -70,15 +70,12 @@ impl Header {
     }
 
     /// Reads the block after the marker at which `window` stands, and stops before the next marker.
-    /// Gives the number of records and their bytes, or nothing at the end of the file.
-    pub fn next_block<'a>(
-        &self,
-        window: &'a mut Window,
-        scratch: &'a mut Vec<u8>,
-    ) -> io::Result<Option<(usize, &'a [u8])>> {
+    /// Gives the number of records, which is zero at the end of the file.
+    pub fn next_block(&self, window: &mut Window, records: &mut Vec<u8>) -> io::Result<usize> {
+        records.clear();
         window.take(self.marker.len())?;
         if window.is_at_end()? {
-            return Ok(None);
+            return Ok(0);
         }
         let (count, size) = window.parse(|cursor| Ok((length(cursor)?, length(cursor)?)))?;
         let mut ahead = Cursor::new(window.peek(size.saturating_add(self.marker.len()))?);
@@ -88,17 +85,18 @@ impl Header {
             Err(_) => return Err(cut_short()),
         }
         let block = window.take(size)?;
-        let Some(codec) = self.codec else { return Ok(Some((count, block))) };
         let (block, checksum) = match block.split_last_chunk() {
-            Some((block, checksum)) if codec == BlockCodec::Snappy => (block, Some(*checksum)),
+            Some((block, checksum)) if self.codec == Some(BlockCodec::Snappy) => (block, Some(*checksum)),
             _ => (block, None),
         };
-        scratch.clear();
-        codec.decompress(block, MAX_RECORD_BYTES, scratch)?;
-        if checksum.is_some_and(|checksum| checksum != snappy_checksum(scratch)) {
+        match self.codec {
+            Some(codec) => codec.decompress(block, MAX_RECORD_BYTES, records)?,
+            None => records.extend_from_slice(block),
+        }
+        if checksum.is_some_and(|checksum| checksum != snappy_checksum(records)) {
             return Err(damaged("a block's checksum is wrong"));
         }
-        Ok(Some((count, scratch)))
+        check_count(count, records).map(|()| count)
     }
 }
 

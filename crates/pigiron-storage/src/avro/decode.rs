@@ -9,11 +9,12 @@ use arrow::array::{
     Int64Array, StringViewArray, UInt32Array,
 };
 use arrow::buffer::NullBuffer;
-use pigiron_types::{Content, Shape, Type};
+use pigiron_types::Type;
 use pigiron_values::{BytesBuilder, Column, Lists, Value, ValueError, build, bytes_to_text, tuple_array};
 
-use super::schema::{Member, Node};
-use super::values::{Schemas, blocks, bytes, check_count, choice, length, skip};
+use super::schema::Node;
+use super::values::{Schemas, blocks, bytes, choice, length, skip};
+use crate::binary::chunk::bag_tuples;
 use crate::binary::cursor::Cursor;
 use crate::binary::damaged;
 
@@ -21,13 +22,13 @@ type Built<T> = Result<T, ValueError>;
 
 pub struct Decoder {
     /// For a union of one type and null: which of the two branches is null.
-    null_branch: Option<usize>,
-    kind: Kind,
-    null_rows: Vec<usize>,
+    pub null_branch: Option<usize>,
+    pub kind: Kind,
+    pub null_rows: Vec<usize>,
 }
 
 #[repr(u8)]
-enum Kind {
+pub enum Kind {
     SkipVarint,
     SkipBytes,
     SkipFixed(usize),
@@ -50,60 +51,41 @@ enum Kind {
 /// The fields of a record, or of a row.
 pub struct Fields {
     /// In the file's order.
-    decoders: Vec<Decoder>,
+    pub decoders: Vec<Decoder>,
     /// In the reader's order.
-    origins: Vec<Origin>,
-    rows: usize,
+    pub origins: Vec<Origin>,
+    pub rows: usize,
 }
 
-enum Origin {
+pub enum Origin {
     Decoder(usize),
     Default(ArrayRef),
     Unwanted,
 }
 
-struct Items {
-    keys: Option<Decoder>,
-    values: Decoder,
-    offsets: Vec<usize>,
-    are_tuples: bool,
+pub struct Items {
+    pub keys: Option<Decoder>,
+    pub values: Decoder,
+    pub offsets: Vec<usize>,
+    pub are_tuples: bool,
 }
 
-struct General {
-    written: Node,
-    wanted: Node,
-    field: String,
-    values: Vec<Value>,
-    ty: Type,
-}
-
-struct Planner<'a> {
-    schemas: Schemas<'a>,
-    /// The file's records that are being planned.
-    open: Vec<usize>,
+pub struct General {
+    pub written: Node,
+    pub wanted: Node,
+    pub field: String,
+    pub values: Vec<Value>,
+    pub ty: Type,
 }
 
 impl Fields {
-    /// For whole rows. Only the `wanted` fields that are present are built.
-    pub fn of_rows(schemas: Schemas, wanted: &[Option<&Member>]) -> io::Result<Fields> {
-        let mut planner = Planner { schemas, open: Vec::new() };
-        match (schemas.written.root.without_null(), schemas.wanted.root.without_null()) {
-            (Node::Record(written), Node::Record(_)) => planner.fields(*written, wanted),
-            (_, root) => {
-                let decoder = planner.decoder(&schemas.written.root, root, schemas.wanted.name_of(root))?;
-                Ok(Fields { decoders: vec![decoder], origins: vec![Origin::Decoder(0)], rows: 0 })
-            }
-        }
-    }
-
     pub fn rows(&self) -> usize {
         self.rows
     }
 
-    /// Reads a block of rows.
-    pub fn read_rows(&mut self, schemas: Schemas, count: usize, block: &[u8]) -> io::Result<()> {
-        check_count(count, block)?;
-        let (mut cursor, root) = (Cursor::new(block), &schemas.written.root);
+    /// Reads rows from the start of `records`, and gives how many bytes they had.
+    pub fn read_rows(&mut self, schemas: Schemas, count: usize, records: &[u8]) -> io::Result<usize> {
+        let (mut cursor, root) = (Cursor::new(records), &schemas.written.root);
         let is_optional_record = matches!((root, root.without_null()), (Node::Union(_), Node::Record(_)));
         for _ in 0..count {
             match is_optional_record && *choice(&mut cursor, root.branches())? == Node::Null {
@@ -111,7 +93,7 @@ impl Fields {
                 false => self.read(&schemas, &mut cursor)?,
             }
         }
-        if cursor.rest.is_empty() { Ok(()) } else { Err(damaged("a block is longer than its records")) }
+        Ok(records.len() - cursor.rest.len())
     }
 
     #[inline(always)]
@@ -141,127 +123,7 @@ impl Fields {
     }
 }
 
-impl Planner<'_> {
-    fn fields(&mut self, record: usize, wanted: &[Option<&Member>]) -> io::Result<Fields> {
-        let written = &self.schemas.written.records[record];
-        let mut decoders: Vec<_> =
-            written.fields.iter().map(|field| Decoder::skipping(&field.node)).collect();
-        self.open.push(record);
-        let mut origins = Vec::new();
-        for field in wanted {
-            origins.push(match field.map(|field| (field, written.position_of(field))) {
-                None => Origin::Unwanted,
-                Some((field, Some(at))) => {
-                    decoders[at] = self.decoder(&written.fields[at].node, &field.node, &field.name)?;
-                    Origin::Decoder(at)
-                }
-                Some((field, None)) => {
-                    let ty = simple_type(field.node.without_null()).unwrap_or(Type::Any);
-                    Origin::Default(build(&ty, [self.schemas.default(field)?]).map_err(io::Error::other)?)
-                }
-            });
-        }
-        self.open.pop();
-        Ok(Fields { decoders, origins, rows: 0 })
-    }
-
-    fn decoder(&mut self, written: &Node, wanted: &Node, field: &str) -> io::Result<Decoder> {
-        let (null_branch, plain) = split_null(written);
-        let general = |ty| {
-            let (written, wanted, field) = (written.clone(), wanted.clone(), field.to_owned());
-            Ok(Decoder::new(
-                None,
-                Kind::General(General { written, wanted, field, values: Vec::new(), ty }.into()),
-            ))
-        };
-        if matches!(plain, Node::Union(_) | Node::Null) || matches!(wanted.without_null(), Node::Union(_)) {
-            return general(Type::Any);
-        }
-        let builder = || Box::new(BytesBuilder::new(0));
-        let kind = match (plain, self.schemas.counterpart(plain, wanted, field)?) {
-            (Node::Boolean, _) => Kind::Boolean(Vec::new()),
-            (Node::Int, _) => Kind::Int(Vec::new()),
-            (Node::Long, _) => Kind::Long(Vec::new()),
-            (Node::Float, _) => Kind::Float(Vec::new()),
-            (Node::Double, _) => Kind::Double(Vec::new()),
-            (Node::Bytes | Node::String, Node::Bytes) => Kind::Bytes(builder()),
-            (Node::Bytes | Node::String, _) => Kind::Text(builder()),
-            (Node::Fixed(_, size), _) => Kind::Fixed(builder(), *size),
-            (Node::Enum(_, symbols), _) => Kind::Enum(Vec::new(), symbols.clone()),
-            (Node::Array(written), Node::Array(wanted)) => {
-                Kind::Array(self.items(None, written, wanted, field)?)
-            }
-            (Node::Map(written), Node::Map(wanted)) => Kind::Map(self.items(
-                Some(Decoder::new(None, Kind::Text(builder()))),
-                written,
-                wanted,
-                field,
-            )?),
-            (Node::Record(written), Node::Record(wanted))
-                if !self.open.contains(written)
-                    && !self.schemas.wanted.records[*wanted].fields.is_empty() =>
-            {
-                let wanted: Vec<_> = self.schemas.wanted.records[*wanted].fields.iter().map(Some).collect();
-                Kind::Record(self.fields(*written, &wanted)?.into())
-            }
-            _ => return general(Type::Tuple(Shape::Ragged(Content::Any))),
-        };
-        Ok(Decoder::new(null_branch, kind))
-    }
-
-    fn items(
-        &mut self,
-        keys: Option<Decoder>,
-        written: &Node,
-        wanted: &Node,
-        field: &str,
-    ) -> io::Result<Box<Items>> {
-        let (values, are_tuples) =
-            (self.decoder(written, wanted, field)?, matches!(wanted.without_null(), Node::Record(_)));
-        Ok(Box::new(Items { keys, values, offsets: vec![0], are_tuples }))
-    }
-}
-
-/// The Pig type of the Avro types that hold no others.
-pub fn simple_type(node: &Node) -> Option<Type> {
-    Some(match node {
-        Node::Boolean => Type::Boolean,
-        Node::Int => Type::Int,
-        Node::Long => Type::Long,
-        Node::Float => Type::Float,
-        Node::Double => Type::Double,
-        Node::Bytes | Node::Fixed(..) => Type::Bytes,
-        Node::String | Node::Enum(..) => Type::CharArray,
-        Node::Null | Node::Array(_) | Node::Map(_) | Node::Union(_) | Node::Record(_) => return None,
-    })
-}
-
-fn split_null(node: &Node) -> (Option<usize>, &Node) {
-    match node.branches() {
-        [Node::Null, plain] => (Some(0), plain),
-        [plain, Node::Null] => (Some(1), plain),
-        _ => (None, node),
-    }
-}
-
 impl Decoder {
-    fn new(null_branch: Option<usize>, kind: Kind) -> Decoder {
-        Decoder { null_branch, kind, null_rows: Vec::new() }
-    }
-
-    fn skipping(node: &Node) -> Decoder {
-        let (null_branch, plain) = split_null(node);
-        let kind = match plain {
-            Node::Int | Node::Long | Node::Enum(..) => Kind::SkipVarint,
-            Node::Bytes | Node::String => Kind::SkipBytes,
-            Node::Boolean => Kind::SkipFixed(1),
-            Node::Float => Kind::SkipFixed(4),
-            Node::Double => Kind::SkipFixed(8),
-            _ => Kind::Skip(plain.clone()),
-        };
-        Decoder::new(null_branch, kind)
-    }
-
     #[inline(always)]
     fn read(&mut self, schemas: &Schemas, cursor: &mut Cursor) -> io::Result<()> {
         if let Some(null_branch) = self.null_branch {
@@ -404,7 +266,7 @@ impl Items {
         let built = self.keys.iter_mut().chain([&mut self.values]).map(Decoder::finish);
         let members: Vec<_> = built.filter_map(Result::transpose).collect::<Built<_>>()?;
         let items = match &members[..] {
-            [records] if self.are_tuples => crate::binary::chunk::bag_tuples(records)?,
+            [records] if self.are_tuples => bag_tuples(records)?,
             _ => tuple_array(members, None),
         };
         let lists = Lists { offsets, items, nulls };

@@ -2,7 +2,7 @@
 
 use pigiron_values::{Cell, print};
 
-use super::schema::{Node, Schema};
+use super::schema::{Member, Node, Schema};
 use super::values::{put_bytes, put_long};
 
 /// A value that its Avro type cannot hold.
@@ -111,9 +111,8 @@ fn choose(schema: &Schema, branches: &[Node], cell: &Cell) -> Option<usize> {
     let is_own = |node: &Node| match (node, cell) {
         (Node::Record(at), Cell::Tuple(members)) => {
             let fields = &schema.records[*at].fields;
-            let fits = |(field, cell): (&super::schema::Member, Cell)| {
-                choose(schema, field.node.branches(), &cell).is_some()
-            };
+            let fits =
+                |(field, cell): (&Member, Cell)| choose(schema, field.node.branches(), &cell).is_some();
             fields.len() == members.clone().count() && fields.iter().zip(members.clone()).all(fits)
         }
         _ => matches!(

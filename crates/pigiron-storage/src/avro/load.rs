@@ -15,7 +15,7 @@ use super::shape::pig_shape;
 use super::values::Schemas;
 use crate::binary::chunk::{self, ColumnSource, Columns, Stored};
 use crate::binary::window::Window;
-use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, PerFile};
+use crate::binary::{CHUNK_BYTES, CHUNK_ROWS, PerFile, damaged};
 use crate::error::{AtPath, Result, StorageError, invalid};
 use crate::files::Input;
 use crate::files::InputFile;
@@ -115,7 +115,9 @@ impl AvroLoader {
             is_merged,
             window,
             end,
-            scratch: Vec::new(),
+            block: Vec::new(),
+            bytes_read: 0,
+            records_due: 0,
             fields,
         })
     }
@@ -165,24 +167,36 @@ struct Blocks {
     is_merged: bool,
     window: Window,
     end: u64,
-    scratch: Vec<u8>,
+    /// The current block, of which `records_due` records are left after `bytes_read`.
+    block: Vec<u8>,
+    bytes_read: usize,
+    records_due: usize,
     fields: Fields,
 }
 
 impl Blocks {
-    /// Reads blocks until they have this many bytes, or enough rows.
+    /// Reads until it has this many bytes, or enough rows.
     fn read(&mut self, enough_bytes: usize) -> io::Result<Option<Columns>> {
         let written = &self.header.schema;
         let schemas =
             Schemas { written, wanted: self.wanted.as_deref().unwrap_or(written), is_merged: self.is_merged };
         let mut bytes = 0;
-        while self.window.position() < self.end && self.fields.rows() < CHUNK_ROWS && bytes < enough_bytes {
-            if self.window.is_at_end()? {
-                break;
+        while self.fields.rows() < CHUNK_ROWS && bytes < enough_bytes {
+            if self.records_due == 0 {
+                if self.window.position() >= self.end || self.window.is_at_end()? {
+                    break;
+                }
+                self.records_due = self.header.next_block(&mut self.window, &mut self.block)?;
+                self.bytes_read = 0;
             }
-            if let Some((count, block)) = self.header.next_block(&mut self.window, &mut self.scratch)? {
-                self.fields.read_rows(schemas, count, block)?;
-                bytes += block.len();
+            // Some programs write a whole file as one block.
+            let rest = &self.block[self.bytes_read..];
+            let count = self.records_due.div_ceil(rest.len().div_ceil(CHUNK_BYTES).max(1)).min(CHUNK_ROWS);
+            let length = self.fields.read_rows(schemas, count, rest)?;
+            (self.records_due, self.bytes_read, bytes) =
+                (self.records_due - count, self.bytes_read + length, bytes + length);
+            if self.records_due == 0 && length < rest.len() {
+                return Err(damaged("a block is longer than its records"));
             }
         }
         let (rows, columns) = (self.fields.rows(), self.fields.finish().map_err(io::Error::other)?);

@@ -10,6 +10,7 @@ mod encode;
 mod load;
 mod merge;
 mod options;
+mod plan;
 mod schema;
 mod shape;
 mod store;

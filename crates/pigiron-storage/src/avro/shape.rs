@@ -3,7 +3,6 @@
 
 use pigiron_types::{Content, Field, Shape, Type};
 
-use super::decode::simple_type;
 use super::options::Dialect;
 use super::schema::{Node, Schema};
 
@@ -18,6 +17,20 @@ pub fn pig_shape(schema: &Schema, dialect: Dialect, allows_recursion: bool) -> R
         Type::Tuple(shape) => Ok(shape),
         ty => Ok(Shape::of([Field::new(name, ty)])),
     }
+}
+
+/// The Pig type of the Avro types that hold no others.
+pub fn simple_type(node: &Node) -> Option<Type> {
+    Some(match node {
+        Node::Boolean => Type::Boolean,
+        Node::Int => Type::Int,
+        Node::Long => Type::Long,
+        Node::Float => Type::Float,
+        Node::Double => Type::Double,
+        Node::Bytes | Node::Fixed(..) => Type::Bytes,
+        Node::String | Node::Enum(..) => Type::CharArray,
+        Node::Null | Node::Array(_) | Node::Map(_) | Node::Union(_) | Node::Record(_) => return None,
+    })
 }
 
 struct Translator<'a> {

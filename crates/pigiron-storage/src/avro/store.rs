@@ -11,6 +11,7 @@ use super::derive::derive;
 use super::encode;
 use super::options::{Dialect, Options, SchemaSource};
 use super::schema::{Node, Schema};
+use super::values::put_long;
 use crate::binary::part::{self, RowEncoder};
 use crate::codec::{BlockCodec, Codec};
 use crate::error::{Result, invalid};
@@ -151,7 +152,7 @@ impl RowEncoder for Blocks {
         let outcome = match record {
             Some(at) => {
                 if let Node::Union(branches) = &schema.root {
-                    super::values::put_long(i64::from(branches[0] == Node::Null), &mut self.records);
+                    put_long(i64::from(branches[0] == Node::Null), &mut self.records);
                 }
                 encode::record(schema, *at, cells, &mut self.records)
             }

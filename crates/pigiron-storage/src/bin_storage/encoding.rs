@@ -28,6 +28,8 @@ pub mod tag {
     pub const BAG: u8 = 120;
 }
 
+pub const NULL: &[u8] = &[tag::NULL];
+
 pub const ROW_MARK: [u8; 4] = [1, 2, 3, tag::TUPLE];
 
 pub fn put_row<'a>(fields: impl Iterator<Item = Cell<'a>> + Clone, out: &mut Vec<u8>) -> io::Result<()> {

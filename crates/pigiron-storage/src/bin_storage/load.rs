@@ -2,13 +2,12 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, Float64Array, Int32Array, Int64Array};
 use pigiron_types::{Shape, Type};
-use pigiron_values::{BytesBuilder, Converted, Settings, Value, build, bytes_to_text, cast, recast};
+use pigiron_values::{Converted, Settings, Value, cast, recast};
 
-use super::encoding::{Head, ROW_MARK, count, head, skip, tag, value};
+use super::columns::array;
+use super::encoding::{NULL, ROW_MARK, count, skip, tag, value};
 use super::shape::shape_of;
 use crate::binary::cursor::Cursor;
 use crate::binary::window::Window;
@@ -142,7 +141,7 @@ impl RowReader {
             && self.window.position() < self.end
             && !self.window.is_at_end()?
         {
-            let first = starts.len();
+            let (tuple, first) = (bytes.len() + ROW_MARK.len() - 1, starts.len());
             self.window.parse(|cursor| {
                 let ahead = cursor.rest;
                 starts.truncate(first);
@@ -150,7 +149,7 @@ impl RowReader {
                 bytes.extend_from_slice(&ahead[..ahead.len() - cursor.rest.len()]);
                 Ok(())
             })?;
-            rows.push(first..starts.len());
+            rows.push((tuple, first..starts.len()));
         }
         Ok(())
     }
@@ -192,8 +191,8 @@ struct Rows {
     bytes: Vec<u8>,
     /// Where each field starts in `bytes`.
     starts: Vec<usize>,
-    /// Each row's part of `starts`.
-    rows: Vec<Range<usize>>,
+    /// Where each row's tuple starts, and its part of `starts`.
+    rows: Vec<(usize, Range<usize>)>,
     flaw: Option<Flaw>,
 }
 
@@ -201,13 +200,13 @@ impl Rows {
     /// A field that the row lacks is null.
     #[inline]
     fn field(&self, row: usize, field: usize) -> Cursor<'_> {
-        let start = self.starts[self.rows[row].clone()].get(field);
-        Cursor::new(start.map_or(&[tag::NULL], |start| &self.bytes[*start..]))
+        let start = self.starts[self.rows[row].1.clone()].get(field);
+        Cursor::new(start.map_or(NULL, |start| &self.bytes[*start..]))
     }
 
     fn wider_rows(&self) -> Option<Flaw> {
         let width = self.source.fields()?.len();
-        let mut wider = (0..self.len()).filter(|row| self.rows[*row].len() > width);
+        let mut wider = (0..self.len()).filter(|row| self.rows[*row].1.len() > width);
         let first = wider.next()?;
         Some(Flaw {
             what: format!("had more than the {width} fields of the first rows, and lost the others").into(),
@@ -217,9 +216,12 @@ impl Rows {
         })
     }
 
+    fn tuple(&self, row: usize) -> Cursor<'_> {
+        Cursor::new(&self.bytes[self.rows[row].0..])
+    }
+
     fn row(&self, row: usize) -> io::Result<Value> {
-        let members = (0..self.rows[row].len()).map(|field| value(&mut self.field(row, field), 0));
-        members.collect::<io::Result<_>>().map(Value::Tuple)
+        value(&mut self.tuple(row), 0)
     }
 }
 
@@ -229,8 +231,8 @@ impl Chunk for Rows {
     }
 
     fn width(&self) -> Option<usize> {
-        let width = self.rows.first()?.len();
-        self.rows.iter().all(|row| row.len() == width).then_some(width)
+        let width = self.rows.first()?.1.len();
+        self.rows.iter().all(|row| row.1.len() == width).then_some(width)
     }
 
     fn column(
@@ -243,9 +245,8 @@ impl Chunk for Rows {
         let rows =
             (0..rows.map_or(self.len(), <[u32]>::len)).map(|at| rows.map_or(at, |rows| rows[at] as usize));
         let Some(field) = field else {
-            let tuples =
-                rows.map(|row| self.row(row)).collect::<io::Result<Vec<_>>>().cannot("read", &self.path)?;
-            return Ok(cast(&build(&Type::Any, tuples)?, ty, settings)?);
+            let tuples: Vec<_> = rows.map(|row| self.tuple(row)).collect();
+            return Ok(cast(&array(&tuples, 0).cannot("read", &self.path)?, ty, settings)?);
         };
         let cells: Vec<_> = rows.map(|row| self.field(row, field)).collect();
         if !self.converts_bytes && !ty.is_bytearray() && cells.iter().any(|cell| cell.rest[0] == tag::BYTES) {
@@ -255,7 +256,7 @@ impl Chunk for Rows {
                 self.path, CONVERTERS[0]
             ));
         }
-        let stored = array(cells).cannot("read", &self.path)?;
+        let stored = array(&cells, 0).cannot("read", &self.path)?;
         // Values that keep their own types need not pass through `Any`.
         match self.source.fields().and_then(|fields| fields.get(field)).filter(|it| it.ty != Type::Any) {
             Some(declared) => Ok(recast(cast(&stored, &declared.ty, settings)?, ty, settings)?),
@@ -270,32 +271,4 @@ impl Chunk for Rows {
     fn field_text(&self, field: usize, row: usize) -> String {
         value(&mut self.field(row, field), 0).map(|value| value.to_string()).unwrap_or_default()
     }
-}
-
-/// An array of the values' own type if they have one and it is a usual one, and otherwise of `Any`.
-fn array(cells: Vec<Cursor>) -> io::Result<ArrayRef> {
-    let mut tags = cells.iter().map(|cell| cell.rest[0]).filter(|tag| *tag != tag::NULL);
-    let shared = tags.next().filter(|first| tags.all(|tag| tag == *first));
-    let contents = cells.iter().map(|cell| match head(&mut { *cell }) {
-        Ok(Head::Simple(tag, bytes)) if tag != tag::NULL => Some(bytes),
-        _ => None,
-    });
-    fn number<const N: usize, T>(read: fn([u8; N]) -> T) -> impl Fn(Option<&[u8]>) -> Option<T> {
-        move |bytes| bytes?.first_chunk().map(|bytes| read(*bytes))
-    }
-    Ok(match shared {
-        Some(tag::INT) => Arc::new(Int32Array::from_iter(contents.map(number(i32::from_be_bytes)))),
-        Some(tag::LONG) => Arc::new(Int64Array::from_iter(contents.map(number(i64::from_be_bytes)))),
-        Some(tag::DOUBLE) => Arc::new(Float64Array::from_iter(contents.map(number(f64::from_be_bytes)))),
-        Some(tag @ (tag::BYTES | tag::TEXT)) => {
-            let mut values = BytesBuilder::new(cells.len());
-            contents.for_each(|bytes| values.push_option(bytes));
-            let values = values.finish();
-            if tag == tag::TEXT { Arc::new(bytes_to_text(values.as_binary_view())) } else { values }
-        }
-        _ => {
-            let values = cells.iter().map(|cell| value(&mut { *cell }, 0)).collect::<io::Result<Vec<_>>>()?;
-            build(&Type::Any, values).map_err(io::Error::other)?
-        }
-    })
 }

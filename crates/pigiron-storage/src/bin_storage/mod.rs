@@ -1,5 +1,6 @@
 //! BinStorage: each row is a mark and then a tuple, in which every value has its type before it.
 
+mod columns;
 mod encoding;
 mod load;
 mod shape;

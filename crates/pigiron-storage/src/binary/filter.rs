@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use pigiron_types::{Comparison, Type};
+use pigiron_types::{Comparison, Field, Type};
 use pigiron_values::Value;
 
 use crate::loader::WantedField;
@@ -55,7 +55,7 @@ impl Filter {
     /// `declared` are the types of the source's fields, through which each value passes on its way to `wanted`.
     pub fn may_pass(
         &self,
-        declared: &[pigiron_types::Field],
+        declared: &[Field],
         wanted: &[WantedField],
         statistics: impl Fn(usize) -> Option<Statistics>,
     ) -> bool {

@@ -225,11 +225,8 @@ impl Values {
             Values::Double(stream) => Arc::new(Float64Array::from(fixed(stream, count, f64::from_le_bytes)?)),
             Values::Direct(strings) => strings.read(count)?,
             Values::Dictionary(words, runs) => {
-                let indexes = runs.read(count)?;
-                if indexes
-                    .iter()
-                    .fold(false, |is_beyond, index| is_beyond | (*index as u64 >= words.len() as u64))
-                {
+                let (indexes, size) = (runs.read(count)?, words.len() as u64);
+                if indexes.iter().fold(false, |is_beyond, index| is_beyond | (*index as u64 >= size)) {
                     return Err(damaged("a value is not in its dictionary"));
                 }
                 let indexes = UInt32Array::from_iter_values(indexes.iter().map(|index| *index as u32));

@@ -34,6 +34,8 @@ pub struct StripeBuilder<'a> {
     pub types: &'a [proto::Type],
     pub columns: &'a mut [ColumnBuilder],
     pub settings: &'a Settings,
+    /// Otherwise a bag of tuples of one field is a list of that field.
+    pub keeps_single_fields: bool,
 }
 
 pub struct ColumnBuilder {
@@ -69,10 +71,11 @@ impl StripeBuilder<'_> {
                 let lists = Lists::of(array)?;
                 let lengths: Vec<_> = lists.ranges().map(|range| range.len() as i64).collect();
                 put_integers(&lengths, false, &mut column.second);
-                let item = &self.types[ty.subtypes[0] as usize];
-                // A tuple that was kept lies one level deeper than the members of one that was not.
-                let is_kept = ty.kind() == Kind::List && depth(self.types, item) == array_depth(&lists.items);
-                if is_kept { tuple_array(vec![lists.items], None) } else { lists.items }
+                let is_single = lists.items.as_struct_opt().is_some_and(|tuples| tuples.num_columns() == 1);
+                match ty.kind() == Kind::List && (self.keeps_single_fields || !is_single) {
+                    true => tuple_array(vec![lists.items], None),
+                    false => lists.items,
+                }
             }
             _ => return column.push_simple(ty, name, array, self.settings),
         };
@@ -85,15 +88,6 @@ impl StripeBuilder<'_> {
         }
         Ok(())
     }
-}
-
-/// How many structs lie directly within each other, going by the first member of each.
-fn depth(types: &[proto::Type], ty: &proto::Type) -> usize {
-    if ty.kind() == Kind::Struct { 1 + depth(types, &types[ty.subtypes[0] as usize]) } else { 0 }
-}
-
-fn array_depth(array: &ArrayRef) -> usize {
-    array.as_struct_opt().map_or(0, |tuples| 1 + array_depth(tuples.column(0)))
 }
 
 impl ColumnBuilder {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use orc_rust::proto::stream::Kind as Stream;
 use orc_rust::proto::{StripeFooter, StripeInformation};
-use pigiron_types::{Properties, Schema, Shape};
+use pigiron_types::{Field, Properties, Schema, Shape};
 use pigiron_values::Settings;
 
 use super::decode::{Decoder, Streams};
@@ -168,7 +168,7 @@ impl Stripes {
         }
         let bytes = keys.into_iter().zip(self.file.read_ranges(&ranges)?).collect();
         let streams = Streams { footer: &footer, bytes, compression, zone: self.settings.zone() };
-        let field = |(wanted, declared): (&Option<Wanted>, &pigiron_types::Field)| match wanted {
+        let field = |(wanted, declared): (&Option<Wanted>, &Field)| match wanted {
             Some(wanted) if is_read(&wanted) => streams.decoder(&wanted.column, &declared.ty).map(Ok),
             Some(_) => Ok(Err(Stored::Counted)),
             None => Ok(Err(Stored::Nothing)),

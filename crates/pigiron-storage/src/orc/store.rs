@@ -247,7 +247,12 @@ impl PartEncoder for StripeEncoder {
     fn encode(&mut self, columns: &[ArrayRef]) -> Result<Option<Piece>> {
         let Layout { options, types } = &*self.layout;
         self.columns.resize_with(types.len(), ColumnBuilder::new);
-        let mut stripe = StripeBuilder { types, columns: &mut self.columns, settings: &self.settings };
+        let mut stripe = StripeBuilder {
+            types,
+            columns: &mut self.columns,
+            settings: &self.settings,
+            keeps_single_fields: options.keeps_single_fields,
+        };
         stripe.push(0, "", &tuple_array(columns.to_vec(), None))?;
         let bytes: usize = self.columns.iter().map(ColumnBuilder::bytes).sum();
         if self.columns[0].summary.values < STRIPE_ROWS && bytes < options.stripe_bytes {

@@ -2,7 +2,11 @@
 
 use crate::sandbox::Sandbox;
 
-tests![parquet_of_0_1_0_keeps_its_pig_types, a_bloom_filter_of_0_1_0_keeps_its_members];
+tests![
+    orc_of_0_1_0_keeps_its_times_and_decimals,
+    parquet_of_0_1_0_keeps_its_pig_types,
+    a_bloom_filter_of_0_1_0_keeps_its_members
+];
 
 fn parquet_of_0_1_0_keeps_its_pig_types() {
     let sandbox = Sandbox::new();
@@ -11,6 +15,17 @@ fn parquet_of_0_1_0_keeps_its_pig_types() {
         sandbox.script("a = LOAD 'in.parquet' USING ParquetLoader(); DESCRIBE a; DUMP a;").success(),
         "a: {n: int,at: datetime,big: biginteger,exact: bigdecimal,items: {item: (id: int,name: chararray)},counts: map[long]}\n\
          (1,2021-03-04T05:06:07.089Z,123456789012345678901,12.50,{(1,a),(2,)},[k#1])\n\
+         (,,,,,)\n"
+    );
+}
+
+fn orc_of_0_1_0_keeps_its_times_and_decimals() {
+    let sandbox = Sandbox::new();
+    sandbox.file("in.orc", include_bytes!("../../../../tests/stored/0.1.0.orc"));
+    assert_eq!(
+        sandbox.script("a = LOAD 'in.orc' USING OrcStorage(); DESCRIBE a; DUMP a;").success(),
+        "a: {n: int,at: datetime,big: bigdecimal,exact: bigdecimal,items: {(id: int,name: chararray)},counts: map[long]}\n\
+         (1,1969-12-31T23:59:59.500Z,123456789012345678901,12.5,{(1,a),(2,)},[k#1])\n\
          (,,,,,)\n"
     );
 }
