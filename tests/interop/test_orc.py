@@ -116,6 +116,30 @@ def test_pigiron_loads_times_and_decimals(tmp_path):
     ]
 
 
+def test_timestamps_are_clock_times_in_the_machines_zone(tmp_path, monkeypatch):
+    monkeypatch.setenv("TZ", "America/New_York")
+    noon = datetime(2021, 7, 4, 12)
+    table = {
+        "at": [noon],
+        "day": [noon.date()],
+        "instant": pa.array([noon], pa.timestamp("s", "UTC")),
+    }
+    orc.write_table(pa.table(table), tmp_path / "in")
+    # The clocks showed 01:30 twice that night.
+    (tmp_path / "text").write_text("2021-11-07T05:30:00.000Z\n2021-11-07T06:30:00.000Z\n")
+    script = f"""{DUMP}
+        b = LOAD 'text' AS (at:datetime); STORE b INTO 'out' USING OrcStorage();
+        c = LOAD 'out' USING OrcStorage(); DUMP c;
+    """
+    assert run_pigiron(tmp_path, script).split() == [
+        "(2021-07-04T12:00:00.000-04:00,2021-07-04T00:00:00.000-04:00,2021-07-04T08:00:00.000-04:00)",
+        "(2021-11-07T01:30:00.000-04:00)",
+        "(2021-11-07T01:30:00.000-05:00)",
+    ]
+    stored = orc.read_table(tmp_path / "out/part-m-00000")
+    assert stored["at"].to_pylist() == [datetime(2021, 11, 7, 1, 30)] * 2
+
+
 def test_pigiron_loads_nested_values(tmp_path):
     point = {"x": 1, "tags": ["a", None]}
     table = {

@@ -17,21 +17,19 @@ use orc_rust::proto::r#type::Kind;
 use orc_rust::proto::{ColumnEncoding, StripeFooter};
 use pigiron_types::{Shape, Type};
 use pigiron_values::big::{self, BigDecimal};
-use pigiron_values::datetime::{self, DAY, DateTime, SECOND, Zone};
+use pigiron_values::datetime::{DAY, Zone};
 use pigiron_values::{BytesBuilder, Lists, Settings, arrow_type, bytes_to_text, cast, tuple_array};
 
-use super::EPOCH_SECONDS;
 use super::runs::{self, Bits, Runs};
 use super::stream::Compression;
 use super::tail::Column;
+use super::time::{self, Zones};
 use crate::binary::chunk::bag_tuples;
 use crate::binary::window::Window;
 use crate::binary::{MAX_RECORD_BYTES, damaged, too_large};
 
 /// In the lists of one chunk. Items can take no bytes at all, so their streams do not limit them.
 const MOST_ITEMS: usize = 1 << 28;
-
-const NANOS_PER_MILLI: i64 = 1_000_000;
 
 /// What was fetched of one stripe.
 pub struct Streams<'a> {
@@ -62,12 +60,12 @@ enum Values {
         digits: Window,
         scales: Runs<i64>,
     },
-    Date(Runs<i64>, Zone),
+    Date(Runs<i64>, Zones),
     Timestamp {
         seconds: Runs<i64>,
         nanos: Runs<i64>,
         epoch: i64,
-        zone: Zone,
+        zones: Zones,
     },
     Struct(Vec<Decoder>),
     /// The members of a bag's tuples or a map's entries, or a bag's tuples themselves.
@@ -119,13 +117,21 @@ impl Streams<'_> {
             Kind::Double => Values::Double(data()),
             Kind::String | Kind::Varchar | Kind::Char | Kind::Binary => self.strings(column)?,
             Kind::Decimal => Values::Decimal { digits: data(), scales: signed(Stream::Secondary)? },
-            Kind::Date => Values::Date(signed(Stream::Data)?, self.zone),
-            Kind::Timestamp | Kind::TimestampInstant => Values::Timestamp {
-                seconds: signed(Stream::Data)?,
-                nanos: self.integers(column, Stream::Secondary, false)?,
-                epoch: if column.kind == Kind::Timestamp { self.writers_epoch()? } else { EPOCH_SECONDS },
-                zone: self.zone,
-            },
+            Kind::Date => Values::Date(signed(Stream::Data)?, Zones { written: Zone::UTC, shown: self.zone }),
+            Kind::Timestamp | Kind::TimestampInstant => {
+                let (epoch_zone, written) = match column.kind {
+                    Kind::Timestamp => {
+                        time::parse_zone(self.footer.writer_timezone()).map(|zone| (zone, zone))?
+                    }
+                    _ => (Zone::UTC, time::machine_zone()),
+                };
+                Values::Timestamp {
+                    seconds: signed(Stream::Data)?,
+                    nanos: self.integers(column, Stream::Secondary, false)?,
+                    epoch: time::epoch_seconds(epoch_zone),
+                    zones: Zones { written, shown: self.zone },
+                }
+            }
             Kind::List | Kind::Map => self.list(column, ty)?,
             Kind::Struct if column.is_tuple() => {
                 let fields = if let Type::Tuple(Shape::Known(fields)) = ty {
@@ -185,14 +191,6 @@ impl Streams<'_> {
         let items = keys.into_iter().chain([self.decoder(item, &item_type)]).collect::<io::Result<_>>()?;
         Ok(Values::List { lengths: self.integers(column, Stream::Length, false)?, items, kind })
     }
-
-    fn writers_epoch(&self) -> io::Result<i64> {
-        let name = self.footer.writer_timezone.as_deref().filter(|name| !name.is_empty()).unwrap_or("UTC");
-        let zone = Zone::parse(name).or_else(|_| Zone::parse(name.trim_start_matches("GMT")));
-        let zone =
-            zone.map_err(|_| io::Error::other(format!("it was written in the unknown time zone {name:?}")))?;
-        Ok(zone.instant_near(EPOCH_SECONDS * SECOND) / SECOND)
-    }
 }
 
 impl Decoder {
@@ -238,12 +236,14 @@ impl Values {
                 let values = scales.read(count)?.into_iter().map(next).collect::<io::Result<Vec<_>>>()?;
                 big::decimal_array(values.into_iter()).map_err(io::Error::other)?
             }
-            Values::Date(days, zone) => {
-                datetimes(days.read(count)?.iter().map(|day| day.saturating_mul(DAY)), *zone)?
+            Values::Date(days, zones) => {
+                zones.datetimes(days.read(count)?.iter().map(|day| day.saturating_mul(DAY)))?
             }
-            Values::Timestamp { seconds, nanos, epoch, zone } => {
+            Values::Timestamp { seconds, nanos, epoch, zones } => {
                 let parts = seconds.read(count)?.into_iter().zip(nanos.read(count)?);
-                datetimes(parts.map(|(seconds, nanos)| millis(seconds.saturating_add(*epoch), nanos)), *zone)?
+                zones.datetimes(
+                    parts.map(|(seconds, nanos)| time::millis(seconds.saturating_add(*epoch), nanos)),
+                )?
             }
             Values::Struct(members) => tuple_array(read_each(members, count)?, None),
             Values::List { lengths, items, kind } => {
@@ -317,17 +317,4 @@ fn decimal(mut digits: i128, mut scale: i64) -> io::Result<BigDecimal> {
         (digits, scale) = (digits / 10, scale - 1);
     }
     Ok(BigDecimal::new(digits.into(), scale).with_scale(scale.max(0)))
-}
-
-/// The low three bits of `nanos` count its trailing zeros. Seconds before 1970 were rounded towards zero.
-fn millis(seconds: i64, nanos: i64) -> i64 {
-    let zeros = if nanos & 7 == 0 { 0 } else { (nanos & 7) as u32 + 1 };
-    let fraction = (nanos >> 3).saturating_mul(10i64.pow(zeros)).div_euclid(NANOS_PER_MILLI);
-    let whole = seconds.saturating_sub((seconds < 0 && fraction > 0).into());
-    whole.saturating_mul(SECOND).saturating_add(fraction)
-}
-
-fn datetimes(millis: impl Iterator<Item = i64>, zone: Zone) -> io::Result<ArrayRef> {
-    let values = datetime::array(millis.map(|millis| DateTime::new(millis, zone)));
-    if values.null_count() == 0 { Ok(values) } else { Err(damaged("a date is millions of years away")) }
 }

@@ -14,10 +14,10 @@ use pigiron_values::big::{BigDecimal, RoundingMode, ToPrimitive};
 use pigiron_values::datetime::SECOND;
 use pigiron_values::{Lists, Ordered, Reader, Settings, Value, ValueError, Views, cast, member, tuple_array};
 
-use super::EPOCH_SECONDS;
 use super::runs_writer::{put_bits, put_integers};
 use super::statistics::Summary;
 use super::stream::Compression;
+use super::time;
 use crate::binary::cursor::put_wide_signed_varint;
 
 /// Hive's default decimal, which Pig writes.
@@ -115,15 +115,13 @@ impl ColumnBuilder {
                 self.booleans.append_buffer(array.as_boolean().values());
                 self.summary.total += array.as_boolean().true_count() as u64;
             }
-            Kind::Int | Kind::Long | Kind::Timestamp => {
+            Kind::Int | Kind::Long => {
                 let longs = to(Type::Long)?;
                 let longs = longs.as_primitive::<Int64Type>().values();
                 self.summary.include(bounds(longs.iter().copied(), |long| *long, Value::Long));
-                match ty.kind() {
-                    Kind::Timestamp => self.push_timestamps(longs),
-                    _ => put_integers(longs, true, &mut self.data),
-                }
+                put_integers(longs, true, &mut self.data);
             }
+            Kind::Timestamp => self.push_timestamps(to(Type::Long)?.as_primitive::<Int64Type>().values()),
             Kind::Float | Kind::Double => {
                 let doubles = to(Type::Double)?;
                 let doubles = doubles.as_primitive::<Float64Type>().values();
@@ -151,14 +149,14 @@ impl ColumnBuilder {
     }
 
     fn push_timestamps(&mut self, millis: &[i64]) {
-        // Readers take a second off any time before 1970 that has a positive fraction. That cannot work in
-        // the last second before 1970, whose fraction therefore stays negative.
-        let fraction =
-            |millis: i64| if millis > -SECOND { millis % SECOND } else { millis.rem_euclid(SECOND) };
-        let nanos = |millis: &i64| if millis % SECOND == 0 { 0 } else { fraction(*millis) << 3 | 5 };
-        let seconds: Vec<_> = millis.iter().map(|millis| millis / SECOND - EPOCH_SECONDS).collect();
+        let zone = time::machine_zone();
+        let (epoch, clock_times) =
+            (time::epoch_seconds(zone), millis.iter().map(|at| at + zone.offset_at(*at)));
+        self.summary.include(bounds(clock_times, |clock_time| *clock_time, Value::Long));
+        let (seconds, nanos): (Vec<_>, Vec<_>) =
+            millis.iter().map(|at| (at / SECOND - epoch, time::stored_nanos(*at))).unzip();
         put_integers(&seconds, true, &mut self.data);
-        put_integers(&millis.iter().map(nanos).collect::<Vec<_>>(), false, &mut self.second);
+        put_integers(&nanos, false, &mut self.second);
     }
 
     fn push_decimals(&mut self, array: &ArrayRef, most_scale: u32, name: &str) -> Result<()> {

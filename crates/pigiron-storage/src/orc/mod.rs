@@ -12,11 +12,9 @@ mod statistics;
 mod store;
 mod stream;
 mod tail;
+mod time;
 
 pub use load::OrcLoader;
 pub use store::{OrcStorer, Stripe};
 
 const MAGIC: &str = "ORC";
-
-/// Timestamps count seconds from the start of 2015, in the writer's zone.
-const EPOCH_SECONDS: i64 = 1_420_070_400;

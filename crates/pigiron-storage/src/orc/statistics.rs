@@ -8,6 +8,7 @@ use orc_rust::proto::{
 use pigiron_values::Value;
 
 use super::tail::Column;
+use super::time::machine_zone;
 use crate::binary::filter::Statistics;
 
 /// For a column at the top level.
@@ -40,7 +41,7 @@ pub struct Summary {
     pub total: u64,
     /// Readers trust the bounds of doubles only if this is a finite number.
     pub sum: f64,
-    /// Integers and timestamps are longs here, and floats are doubles.
+    /// Integers and clock times are longs here, and floats are doubles.
     pub bounds: Option<(Value, Value)>,
 }
 
@@ -96,7 +97,8 @@ impl Summary {
                     Some(DecimalStatistics { minimum: texts.0, maximum: texts.1, sum: None })
             }
             Kind::Timestamp => {
-                let (minimum, maximum) = longs;
+                let instant = |clock_time| machine_zone().instant_near(clock_time);
+                let (minimum, maximum) = (longs.0.map(instant), longs.1.map(instant));
                 let (minimum_utc, maximum_utc) = longs;
                 message.timestamp_statistics = Some(TimestampStatistics {
                     minimum,

@@ -16,6 +16,7 @@ use super::MAGIC;
 use super::encode::{ColumnBuilder, DECIMAL_DIGITS, DECIMAL_SCALE, StripeBuilder};
 use super::statistics::Summary;
 use super::stream::{Compression, MAX_BLOCK_BYTES, USUAL_BLOCK_BYTES};
+use super::time::{machine_zone, zone_name};
 use crate::binary::flags::{self, Flag};
 use crate::binary::names::named;
 use crate::error::{AtPath, Result, invalid};
@@ -28,7 +29,7 @@ const STRIPE_BYTES: usize = 64 << 20;
 
 const FILE_VERSION: [u32; 2] = [0, 12];
 
-/// The level of fixes to the original writer that this one has: sound bounds for text, and timestamps in UTC.
+/// The level of fixes to the original writer that this one has: sound bounds for text and for timestamps.
 const WRITER_VERSION: u32 = 6;
 
 /// Small numbers are taken by the writers that the ORC project lists.
@@ -267,8 +268,10 @@ impl PartEncoder for StripeEncoder {
         if columns.first().is_none_or(|rows| rows.summary.values == 0) {
             return Ok(None);
         }
-        let (mut footer, mut bytes) =
-            (StripeFooter { writer_timezone: Some("UTC".into()), ..Default::default() }, Vec::new());
+        let (mut footer, mut bytes) = (
+            StripeFooter { writer_timezone: Some(zone_name(machine_zone())), ..Default::default() },
+            Vec::new(),
+        );
         let kinds = self.layout.types.iter().map(proto::Type::kind).enumerate();
         let summaries = columns
             .into_iter()
