@@ -8,6 +8,7 @@ from .build import build_pigiron
 from .functions import time_functions
 from .markdown import Report
 from .memory import check_memory
+from .object_store import time_on_s3
 from .options import Options, parse_options
 from .scaling import check_scaling
 from .speed import compare_speed
@@ -40,6 +41,8 @@ def _run(options: Options, pigs: dict[str, list[str]]) -> Report:
         return check_memory(options, pigs["pigiron"], options.memory)
     if options.scaling:
         return check_scaling(options, pigs["pigiron"])
+    if options.s3:
+        return time_on_s3(options, pigs["pigiron"])
     return compare_speed(options, pigs)
 
 

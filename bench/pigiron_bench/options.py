@@ -31,6 +31,7 @@ class Budget:
 class Options:
     memory: Budget | None
     scaling: bool
+    s3: bool
     functions: bool
     udfs: bool
     binary: bool
@@ -63,7 +64,7 @@ class Options:
 
     @property
     def peers(self) -> list[str]:
-        if self.scaling or (self.memory and not self.check):
+        if self.scaling or self.s3 or (self.memory and not self.check):
             return []
         if self.memory:
             return ["duckdb"]
@@ -115,6 +116,12 @@ def _add_modes(parser: argparse.ArgumentParser) -> None:
         "as 512m, report its peak memory and check its rows against DuckDB's",
     )
     add("--scaling", action="store_true", help="time pigiron at --size and at a tenth of it")
+    add(
+        "--s3",
+        action="store_true",
+        help="time the sessions job on a MinIO of its own, against downloading its input and "
+        "running it locally; needs micromamba, mamba or conda",
+    )
     add(
         "--functions",
         action="store_true",
@@ -246,6 +253,9 @@ def _conflict(options: Options) -> str:
         return "-D does not go with --functions"
     if (pigiron_only or options.peers_from) and "pigiron" not in options.engines:
         return "--memory, --scaling and --peers-from need pigiron among the engines"
+    others = options.pig or options.spark or options.save or options.peers_from
+    if options.s3 and (others or "pigiron" not in options.engines):
+        return "--s3 times pigiron alone, and does not go with --save or --peers-from"
     if options.jobs == [STARTUP] and pigiron_only:
         return "startup is not a job of --memory or --scaling"
     if options.jobs == [STARTUP] and "pigiron" not in options.engines and not options.pig:

@@ -62,7 +62,8 @@ pub struct Job {
 
 impl Job {
     pub fn new(Surroundings { properties, cancel, hosts }: &Surroundings) -> Result<Arc<Job>> {
-        let (config, settings) = (Config::new(properties)?, Settings::new(properties)?);
+        let (config, mut settings) = (Config::new(properties)?, Settings::new(properties)?);
+        settings.side_files = Some(hosts.copies.clone());
         Ok(Arc::new(Job {
             // The other half is for the rows that tasks are working on.
             budget: Budget::new(config.memory / 2, config.spill_folder.clone()),

@@ -30,7 +30,7 @@ pub struct Hosts {
     /// By the thread that they serve.
     workers: Mutex<HashMap<(Runtime, usize), Started>>,
     /// After the workers, which end first.
-    pub copies: LocalCopies,
+    pub copies: Arc<LocalCopies>,
     additional_patterns: Mutex<Vec<String>>,
     numbers: AtomicUsize,
     remarks: Mutex<Remarks>,

@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use pigiron_storage::{Base, LocalCopies};
+use pigiron_storage::LocalCopies;
 use pigiron_types::Properties;
 use pigiron_values::{Result, ValueError};
 
@@ -27,7 +27,7 @@ pub fn links<'a>(
             |why: &dyn ToString| ValueError::new(format!("cannot use the file {entry}: {}", why.to_string()));
         let (path, name) = entry.rsplit_once('#').unwrap_or((entry, entry));
         let here = std::env::current_dir().map_err(|why| unusable(&why))?;
-        let path = local_copy(path, copies, properties).map_err(|why| unusable(&why))?;
+        let path = copies.find(path, properties).map_err(|why| unusable(&why))?;
         let target = path.canonicalize().map_err(|why| unusable(&why))?;
         let name = Path::new(name).file_name().ok_or_else(|| unusable(&"it has no name"))?;
         if here.join(name).canonicalize().ok().as_ref() != Some(&target) {
@@ -35,16 +35,6 @@ pub fn links<'a>(
         }
     }
     Ok(links)
-}
-
-/// A plain path that this machine lacks is looked for on the default file system, where Pig keeps cache files.
-fn local_copy(path: &str, copies: &LocalCopies, properties: &Properties) -> pigiron_storage::Result<PathBuf> {
-    let here = Base { folder: ".", properties }.resolve(path)?;
-    let mut found = here.entry()?;
-    if let (None, Some(home)) = (&found, pigiron_storage::paths::remote_home(properties)?) {
-        found = Base { folder: &home, properties }.resolve(path)?.entry()?;
-    }
-    found.map_or_else(|| copies.place_of(&here, properties), |found| copies.of(&found, properties))
 }
 
 /// One name cannot stand for two files.

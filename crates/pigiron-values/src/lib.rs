@@ -46,7 +46,7 @@ pub use layout::{arrow_type, bag_array, map_array, pig_type, ragged_array, tuple
 pub use lists::{Lists, ListsBuilder};
 pub use matcher::{Matcher, matches};
 pub use nested::{concat, entries, lookup, member, or_empty, pick, rows, tail, with_nulls};
-pub use settings::Settings;
+pub use settings::{Settings, SideFiles};
 pub use split::Delimiters;
 pub use value::{Value, build, literal};
 pub use vectors::{map_values, vectorized};

@@ -1,5 +1,6 @@
 //! What a value may depend on besides its inputs.
 
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -16,6 +17,14 @@ pub struct Settings {
     /// When the job started, in milliseconds since the epoch.
     pub start_millis: i64,
     pub properties: Arc<Properties>,
+    /// Without it every path is local.
+    pub side_files: Option<Arc<dyn SideFiles>>,
+}
+
+/// Finds the files and folders that functions read.
+pub trait SideFiles: std::fmt::Debug + Send + Sync {
+    /// Where one is on this machine, after fetching it if need be.
+    fn local_path(&self, path: &str, properties: &Properties) -> Result<PathBuf>;
 }
 
 impl Settings {
@@ -29,7 +38,12 @@ impl Settings {
                 .duration_since(UNIX_EPOCH)
                 .map_or(0, |since| since.as_millis() as i64),
             properties: Arc::new(properties.clone()),
+            side_files: None,
         })
+    }
+
+    pub fn side_file(&self, path: &str) -> Result<PathBuf> {
+        self.side_files.as_ref().map_or_else(|| Ok(path.into()), |files| files.local_path(path, &self.properties))
     }
 
     /// The zone of datetimes that name none. Only jobs that need it look up the machine's.

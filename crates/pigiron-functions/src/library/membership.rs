@@ -48,7 +48,7 @@ pub(super) fn declare(catalog: &mut Catalog) {
         .example("DEFINE build BuildBloom('jenkins', '100', '0.01'); Bloom(build({(1), (2)}), 2)", "true")
         .form("any, any... -> boolean", bloom);
     catalog
-        .add(".string.LookupInFiles", "1 if the value is a line of any of the local files, and 0 if not.")
+        .add(".string.LookupInFiles", "1 if the value is a line of any of the files, and 0 if not.")
         .example("LookupInFiles('ash')", "0")
         .form("any, files: chararray... -> int", lookup_in_files);
 }
@@ -59,7 +59,7 @@ fn unreadable(path: &str, error: &io::Error) -> ValueError {
 
 fn lookup_in_files(call: &Call<'_>) -> Result<ArrayRef> {
     let read = |path: &str| {
-        let text = fs::read(path).map_err(|error| unreadable(path, &error))?;
+        let text = fs::read(call.settings.side_file(path)?).map_err(|error| unreadable(path, &error))?;
         Ok(String::from_utf8_lossy(&text).lines().map(str::to_owned).collect::<foldhash::HashSet<_>>())
     };
     let files: Vec<_> =
@@ -132,7 +132,7 @@ fn build_bloom(call: &Call<'_>) -> Result<ArrayRef> {
 
 fn bloom(call: &Call<'_>) -> Result<ArrayRef> {
     let stored = call.option(0).map(|folder| {
-        call.compiled(folder, |folder| first_part(folder).map_err(|error| unreadable(folder, &error)))
+        call.compiled(folder, |folder| first_part(&call.settings.side_file(folder)?).map_err(|error| unreadable(folder, &error)))
     });
     let stored = stored.as_ref().map(|stored| stored.get()).transpose()?;
     let given = if stored.is_none() { Some(call.cast_column(call.arg(0)?, &Type::Bytes)?) } else { None };
@@ -165,8 +165,8 @@ fn split_filter(filter: &[u8]) -> Option<(u64, &[u8])> {
 }
 
 /// The first part file that is not empty.
-fn first_part(folder: &str) -> io::Result<Vec<u8>> {
-    for entry in fs::read_dir(Path::new(folder))? {
+fn first_part(folder: &Path) -> io::Result<Vec<u8>> {
+    for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if entry.file_name().to_string_lossy().starts_with("part") && entry.metadata()?.len() > 0 {
             return fs::read(entry.path());

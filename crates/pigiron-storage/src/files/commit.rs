@@ -26,6 +26,7 @@ pub struct StagingArea {
 }
 
 /// A hidden folder that is removed when this is dropped.
+#[derive(Debug)]
 pub(super) struct Scratch {
     pub folder: Location,
     _lock: Option<File>,

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 
 use parking_lot::Mutex;
 use pigiron_types::Properties;
+use pigiron_values::{SideFiles, ValueError};
 
 use super::commit::Scratch;
 use super::input::InputFile;
 use super::location::{Entry, Location};
+use super::paths::{Base, remote_home};
 use super::remote;
 use super::system::Status;
 use crate::error::{AtPath, Result};
 
 /// They last as long as this does.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct LocalCopies {
     scratch: Mutex<Option<Scratch>>,
     /// What the original of each was like.
@@ -45,6 +47,17 @@ impl LocalCopies {
             self.update(original, &Location::local(&place))?;
         }
         Ok(place)
+    }
+
+    /// The same for a path as a script writes it. A plain one that this machine lacks is looked for on the default
+    /// file system, where Pig keeps cache files.
+    pub fn find(&self, path: &str, properties: &Properties) -> Result<PathBuf> {
+        let here = Base { folder: ".", properties }.resolve(path)?;
+        let mut found = here.entry()?;
+        if let (None, Some(home)) = (&found, remote_home(properties)?) {
+            found = Base { folder: &home, properties }.resolve(path)?.entry()?;
+        }
+        found.map_or_else(|| self.place_of(&here, properties), |found| self.of(&found, properties))
     }
 
     fn update(&self, original: &Entry, place: &Location) -> Result<()> {
@@ -88,6 +101,12 @@ impl LocalCopies {
             .permissions(private)
             .tempdir_in(&home)
             .cannot("write in", &home.display())
+    }
+}
+
+impl SideFiles for LocalCopies {
+    fn local_path(&self, path: &str, properties: &Properties) -> pigiron_values::Result<PathBuf> {
+        self.find(path, properties).map_err(|why| ValueError::new(why.to_string()))
     }
 }
 

@@ -16,13 +16,18 @@ impl Session<'_> {
     /// `arguments` are the program's file and what followed it on the command line.
     pub fn drive(&mut self, arguments: &[String]) -> Result<()> {
         let (hosts, properties) = (self.world.hosts.clone(), self.world.properties.clone());
+        let mut arguments = arguments.to_vec();
+        if arguments[0].contains("://") {
+            let copy = hosts.copies.find(&arguments[0], &properties).map_err(|why| Cause::Environment.general(why))?;
+            arguments[0] = copy.to_string_lossy().into();
+        }
         let parameters = self.reader.parameters.iter().map(|(name, value)| (name.to_owned(), value.into()));
         let parameters = Value::Map(parameters.collect());
         let answer = |request: &Message| {
             let reply = self.answer(request);
             reply.map_err(|failure| failure.diagnostic.render(Severity::Error, &self.reader.sources, false))
         };
-        pigiron_udf::drive(&hosts, arguments, parameters, &properties, answer)
+        pigiron_udf::drive(&hosts, &arguments, parameters, &properties, answer)
             .map_err(|why| Cause::Script.general(why))
     }
 
@@ -73,6 +78,11 @@ impl Session<'_> {
         check_only: bool,
         then: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        let mut arguments = arguments.to_vec();
+        if arguments[0].contains("://") {
+            let copy = hosts.copies.find(&arguments[0], &properties).map_err(|why| Cause::Environment.general(why))?;
+            arguments[0] = copy.to_string_lossy().into();
+        }
         let parameters = self.reader.parameters.clone();
         request
             .part("parameters")

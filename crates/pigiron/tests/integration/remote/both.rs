@@ -19,6 +19,7 @@ pub fn trials() -> Vec<Trial> {
         a_folder_of_five_thousand_files,
         scripts_parameters_imports_and_code_may_be_remote,
         a_users_loader_and_storer_reach_it,
+        functions_read_their_side_files,
         file_commands,
         a_failed_run_leaves_nothing,
         one_of_two_racing_runs_succeeds,
@@ -127,6 +128,15 @@ fn a_users_loader_and_storer_reach_it(place: Place) {
         rmf $R/out; STORE (LIMIT (LOAD 'a.txt') 1) INTO '$R/out'; DUMP b;";
     assert_eq!(place.run(script).success(), "(good)\n(fine)\n(good)\n");
     assert_eq!(place.listing(), ["out", "out/_SUCCESS", "out/part-r-00000", "sample.jar"]);
+}
+
+fn functions_read_their_side_files(place: Place) {
+    place.local.file("known.txt", "ash\n").file("a.txt", "ash\nelm\n");
+    let script = "fs -put known.txt $R/known; DEFINE build BuildBloom('jenkins', '10', '0.001');
+        STORE (FOREACH (GROUP (LOAD 'known.txt' AS (s:chararray)) ALL) GENERATE build($1.s)) INTO '$R/filter'; exec;
+        DEFINE may_hold Bloom('$R/filter');
+        DUMP (FOREACH (LOAD 'a.txt' AS (s:chararray)) GENERATE may_hold(s), LookupInFiles(s, '$R/known'));";
+    assert_eq!(place.run(script).success(), "(true,1)\n(false,0)\n");
 }
 
 fn file_commands(place: Place) {
