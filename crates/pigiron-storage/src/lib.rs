@@ -24,7 +24,7 @@ pub use codec::Codec;
 pub use error::{Result, StorageError};
 pub use files::{
     Access, Base, Entry, FileReader, FileWriter, Input, InputFile, LocalCopies, Location, OpenFile,
-    Prefetcher, Staging, StagingArea, Status, paths,
+    Prefetcher, SETTING_PREFIXES, Scratch, Staging, StagingArea, Status, paths,
 };
 pub use formats::{Target, check_built_in, loader, loader_of, storer};
 pub use loader::{Chunk, ChunkReader, Flaw, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};

@@ -85,7 +85,9 @@ fn snippet(sources: &Sources, span: Span) -> Snippet<'_, annotate_snippets::Anno
     let line = sources.line(span);
     let start = (span.start as usize - line.start).min(line.text.len());
     let end = (span.end as usize - line.start).clamp(start, line.text.len());
-    Snippet::source(without_secrets(line.text))
+    // A secret may stand on the line after its name.
+    let shown = without_secrets(&sources.whole(span))[line.start..][..line.text.len()].to_owned();
+    Snippet::source(shown)
         .line_start(line.number)
         .path(sources.name(span))
         .annotation(AnnotationKind::Primary.span(start..end))

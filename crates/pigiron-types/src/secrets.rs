@@ -10,8 +10,13 @@ const PLACES: [&str; 3] = [
     // s3n://KEY:SECRET@bucket, where the secret may hold slashes, and any other URI with a password.
     r#"\bs3[an]?://([^\s'"/:@]+:[^\s'"@]+)@"#,
     r#"\w://([^\s'"/:@]+:[^\s'"/@]+)@"#,
-    // A property or a parameter, and its value.
-    r#"(?:\b|-D)(?:fs\.|%?(?:declare|default)\s+)[\w.-]*(?:secret|access[._]?key|token|password|(?:account|encryption|private)\.key|\.sas\.)[\w.-]*['"]?(?:\s*=\s*|\s+)('[^'\n]*|"[^"\n]*|[^\s;]+)"#,
+    concat!(
+        // A property, a parameter of the script, or one in capitals at the start of a line ...
+        r#"(?:(?:\bset\s+'?|-D\s*|(?m:^))\w+\.|%(?:declare|default)\s+|(?m:^)(?-i:[A-Z]+_))"#,
+        r"[\w.-]*(?:secret|access[._]?key|token|password|credential|(?:account|encryption|private)\.key|\.sas\.)[\w.-]*",
+        // ... and its value.
+        r#"'?(?:\s*=\s*|\s+)('[^'\n]*|"[^"\n]*|[^\s;]+)"#,
+    ),
 ];
 
 /// Each byte of a credential becomes `*`, so that positions in the text still hold.
@@ -20,7 +25,10 @@ pub fn without_secrets(text: &str) -> Cow<'_, str> {
         LazyLock::new(|| Regex::new(&format!("(?i){}", PLACES.join("|"))).ok());
 
     // Compiling the pattern takes as long as a small script.
-    let may_have = ["://", "fs.", "%"].iter().any(|sign| text.contains(sign));
+    let lower = text.to_ascii_lowercase();
+    let may_have = ["@", "secret", "key", "token", "password", "credential", ".sas."]
+        .iter()
+        .any(|sign| lower.contains(sign));
     let Some(places) = may_have.then(|| ANY_PLACE.as_ref()).flatten() else { return text.into() };
     places.replace_all(text, |found: &Captures| {
         let (whole, mut shown) = (found.get_match(), found[0].to_owned());
@@ -49,13 +57,20 @@ mod tests {
                 "fs.azure.account.key.me.dfs.core.windows.net=abc",
                 "fs.azure.account.key.me.dfs.core.windows.net=***",
             ),
+            ("SET fs.s3a.secret.key\n 'abc' x;", "SET fs.s3a.secret.key\n '***' x;"),
+            ("a=1\ndfs.adls.oauth2.credential=abc", "a=1\ndfs.adls.oauth2.credential=***"),
+            ("AWS_SECRET_ACCESS_KEY='abc", "AWS_SECRET_ACCESS_KEY='***"),
             ("%default AWS_SECRET 'abc'", "%default AWS_SECRET '***'"),
         ] {
             assert_eq!(without_secrets(text), shown);
         }
-        for text in
-            ["hdfs://host:8020/user/a@b", "abfs://box@me/x", "`fs.s3a.secret.key` is", "fs.s3a.endpoint=x"]
-        {
+        for text in [
+            "hdfs://host:8020/user/a@b",
+            "abfs://box@me/x",
+            "`fs.s3a.secret.key` is",
+            "fs.s3a.endpoint=x",
+            "all_tokens = FOREACH a GENERATE b.token AS t;",
+        ] {
             assert_eq!(without_secrets(text), text);
         }
     }

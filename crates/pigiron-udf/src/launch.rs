@@ -94,10 +94,15 @@ fn java(registry: &Registry, properties: &Properties) -> Result<Launch> {
     // its own, but the static fields of users' classes cannot be kept apart.
     let is_shared = registry.uses(Language::Jython)
         && !registry.uses(Language::JavaScript)
+        && !registry.scripts.iter().any(Script::reaches_whole_process)
         && supplied.is_empty()
         && registry.jars.is_empty();
-    let threads = if is_shared { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 };
-    arguments.push(format!("-Xmn{}m", YOUNG_MEGABYTES_PER_THREAD * threads).into());
+    let own =
+        properties.get("pigiron.java.options").map_or(Some(Vec::new()), |options| shlex::split(options));
+    let own = own.ok_or_else(|| ValueError::new("pigiron.java.options has a quote that is never closed"))?;
+    let may_grow = is_shared && !own.iter().any(|option| option.starts_with("-Xmx"));
+    let threads = if may_grow { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 };
+    arguments.push(format!("-Xmn{}m", YOUNG_MEGABYTES_PER_THREAD * threads.min(8)).into());
     let mut languages = Vec::new();
     for (language, library, sources) in
         [(Language::Jython, JYTHON, "java/jython"), (Language::JavaScript, RHINO, "java/rhino")]
@@ -118,9 +123,6 @@ fn java(registry: &Registry, properties: &Properties) -> Result<Launch> {
     libraries.push(cache::built("logging", (), |folder| cache::unpack("java/logging", folder).map(drop))?);
     // Real jars replace our versions of Pig's and Hadoop's classes, except those through which a driver reaches us.
     let class_path = [languages, supplied, vec![host], registry.jars.clone(), libraries].concat();
-    let own =
-        properties.get("pigiron.java.options").map_or(Some(Vec::new()), |options| shlex::split(options));
-    let own = own.ok_or_else(|| ValueError::new("pigiron.java.options has a quote that is never closed"))?;
     arguments.extend(own.into_iter().map(Into::into));
     arguments.extend(["-cp".into(), joined(&class_path)?, "pigiron.host.Main".into()]);
     Ok(Launch { runtime: Runtime::Java, program, arguments, links: registry.links.clone(), is_shared })

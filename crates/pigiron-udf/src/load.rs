@@ -31,7 +31,7 @@ impl Splits {
         site: &Site,
     ) -> Result<Splits> {
         if recipe(loader).is("has_stand_in") {
-            let fetched = input.roots().and_then(|_| stand_in::fetch(input, &site.hosts.copies));
+            let fetched = input.files().and_then(|_| stand_in::fetch(input, &site.hosts.copies));
             fetched.map_err(file_failure)?;
         }
         fields.sort_unstable();

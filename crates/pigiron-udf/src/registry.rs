@@ -43,6 +43,13 @@ pub struct Script {
 }
 
 impl Script {
+    /// Whether it names one of the things that Jython keeps once for all the interpreters of a JVM.
+    pub fn reaches_whole_process(&self) -> bool {
+        ["__builtin", "environ", "putenv", "register_dialect", "setProperty"]
+            .iter()
+            .any(|name| self.source.contains(name))
+    }
+
     fn defines(&self, name: &str) -> bool {
         let words: Vec<&str> = self
             .source

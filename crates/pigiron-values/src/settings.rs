@@ -43,7 +43,9 @@ impl Settings {
     }
 
     pub fn side_file(&self, path: &str) -> Result<PathBuf> {
-        self.side_files.as_ref().map_or_else(|| Ok(path.into()), |files| files.local_path(path, &self.properties))
+        self.side_files
+            .as_ref()
+            .map_or_else(|| Ok(path.into()), |files| files.local_path(path, &self.properties))
     }
 
     /// The zone of datetimes that name none. Only jobs that need it look up the machine's.

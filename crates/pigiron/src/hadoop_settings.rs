@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use pigiron_storage::SETTING_PREFIXES;
 use pigiron_types::Properties;
-
-const PREFIXES: [&str; 4] = ["fs.", "dfs.", "hadoop.security.", "hadoop.rpc."];
 
 pub fn read() -> Result<Properties, String> {
     let mut all = Properties::new();
@@ -14,7 +13,7 @@ pub fn read() -> Result<Properties, String> {
     for file in files.filter(|file| file.is_file()) {
         all.extend(entries(&file).map_err(|why| format!("cannot read {}: {why}", file.display()))?);
     }
-    let wanted = all.iter().filter(|(key, _)| PREFIXES.iter().any(|prefix| key.starts_with(prefix)));
+    let wanted = all.iter().filter(|(key, _)| SETTING_PREFIXES.iter().any(|prefix| key.starts_with(prefix)));
     Ok(wanted.map(|(key, value)| (key.clone(), expanded(value, &all))).collect())
 }
 

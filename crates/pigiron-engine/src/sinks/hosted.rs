@@ -6,10 +6,9 @@ use datafusion_execution::SendableRecordBatchStream;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryStreamExt};
 use parking_lot::Mutex;
-use pigiron_storage::{Entry, LocalCopies, Location};
+use pigiron_storage::{Entry, Location, Scratch};
 use pigiron_types::FunctionRef;
 use pigiron_udf::StoreJob;
-use tempfile::TempDir;
 
 use super::Sink;
 use crate::batch::Batch;
@@ -22,7 +21,7 @@ pub struct HostedWrite {
     ragged: bool,
     folder: Option<Location>,
     /// Where the storer writes if `folder` is remote.
-    stand_in: Option<TempDir>,
+    stand_in: Option<Scratch>,
     rows: AtomicU64,
 }
 
@@ -35,8 +34,8 @@ impl HostedWrite {
         job: &Job,
     ) -> Result<Self> {
         let is_remote = folder.as_ref().is_some_and(Location::is_remote);
-        let stand_in = is_remote.then(|| LocalCopies::new_folder(&job.properties)).transpose()?;
-        let local = stand_in.as_ref().map(TempDir::path).or(folder.as_ref().and_then(Location::as_local));
+        let stand_in = is_remote.then(|| Scratch::for_transit(&job.properties)).transpose()?;
+        let local = stand_in.as_ref().map(Scratch::path).or(folder.as_ref().and_then(Location::as_local));
         let job = Mutex::new(StoreJob::begin(storer, local, reduces, &job.site)?);
         Ok(HostedWrite { job, ragged, folder, stand_in, rows: AtomicU64::new(0) })
     }

@@ -59,7 +59,7 @@ fn unreadable(path: &str, error: &io::Error) -> ValueError {
 
 fn lookup_in_files(call: &Call<'_>) -> Result<ArrayRef> {
     let read = |path: &str| {
-        let text = fs::read(call.settings.side_file(path)?).map_err(|error| unreadable(path, &error))?;
+        let text = fs::read(call.site.settings.side_file(path)?).map_err(|error| unreadable(path, &error))?;
         Ok(String::from_utf8_lossy(&text).lines().map(str::to_owned).collect::<foldhash::HashSet<_>>())
     };
     let files: Vec<_> =
@@ -132,7 +132,9 @@ fn build_bloom(call: &Call<'_>) -> Result<ArrayRef> {
 
 fn bloom(call: &Call<'_>) -> Result<ArrayRef> {
     let stored = call.option(0).map(|folder| {
-        call.compiled(folder, |folder| first_part(&call.settings.side_file(folder)?).map_err(|error| unreadable(folder, &error)))
+        call.compiled(folder, |folder| {
+            first_part(&call.site.settings.side_file(folder)?).map_err(|error| unreadable(folder, &error))
+        })
     });
     let stored = stored.as_ref().map(|stored| stored.get()).transpose()?;
     let given = if stored.is_none() { Some(call.cast_column(call.arg(0)?, &Type::Bytes)?) } else { None };

@@ -11,8 +11,10 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
 
+use pigiron_types::Properties;
+
 use super::location::Location;
-use super::remote::HeldOutput;
+use super::remote::{self, HeldOutput};
 use crate::error::{AtPath, Result, StorageError, invalid};
 
 pub(super) const SUCCESS: &str = "_SUCCESS";
@@ -27,8 +29,8 @@ pub struct StagingArea {
 
 /// A hidden folder that is removed when this is dropped.
 #[derive(Debug)]
-pub(super) struct Scratch {
-    pub folder: Location,
+pub struct Scratch {
+    pub(super) folder: Location,
     _lock: Option<File>,
 }
 
@@ -75,7 +77,23 @@ impl StagingArea {
 }
 
 impl Scratch {
-    pub fn new(home: &Location) -> io::Result<Scratch> {
+    /// For what waits on its way to or from a remote file system.
+    pub fn for_transit(properties: &Properties) -> Result<Scratch> {
+        let home = remote::spool_folder(properties);
+        Scratch::private(&home).cannot("write in", &home.display())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.folder.path
+    }
+
+    /// On this machine, and closed to other users.
+    pub(super) fn private(home: &Path) -> io::Result<Scratch> {
+        let scratch = Scratch::new(&Location::local(std::path::absolute(home)?))?;
+        scratch.folder.system.set_mode(&scratch.folder.path, 0o700).map(|()| scratch)
+    }
+
+    fn new(home: &Location) -> io::Result<Scratch> {
         home.as_local().inspect(|home| remove_abandoned(home));
         let folder = home.join(format!("{PREFIX}{:016x}", fastrand::u64(..)));
         folder.system.create_folder(&folder.path)?;

@@ -10,10 +10,10 @@ use pigiron_values::{SideFiles, ValueError};
 use super::commit::Scratch;
 use super::input::InputFile;
 use super::location::{Entry, Location};
+use super::overlap::each;
 use super::paths::{Base, remote_home};
-use super::remote;
 use super::system::Status;
-use crate::error::{AtPath, Result};
+use crate::error::Result;
 
 /// They last as long as this does.
 #[derive(Debug, Default)]
@@ -32,7 +32,7 @@ impl LocalCopies {
         let scratch = &mut *self.scratch.lock();
         let scratch = match scratch {
             Some(scratch) => scratch,
-            None => scratch.insert(private_scratch(properties)?),
+            None => scratch.insert(Scratch::for_transit(properties)?),
         };
         // No colon: Java would take it for the end of a class path's entry.
         let system =
@@ -82,7 +82,7 @@ impl LocalCopies {
         let fetch = |(copy, entry): (Location, Entry)| {
             InputFile::from(entry.clone()).copy_to(&copy).map(|()| (copy, entry.status))
         };
-        made.extend(remote::each(true, missing, fetch)?);
+        made.extend(each(true, missing, fetch)?);
         Ok(())
     }
 
@@ -91,30 +91,10 @@ impl LocalCopies {
         self.made.lock().retain(|made, _| made.below(&copy.path).is_none());
         copy.remove()
     }
-
-    /// An empty folder, in which a program can write what is then sent to a remote place.
-    pub fn new_folder(properties: &Properties) -> Result<tempfile::TempDir> {
-        let home = remote::spool_folder(properties);
-        let private = std::os::unix::fs::PermissionsExt::from_mode(PRIVATE);
-        tempfile::Builder::new()
-            .prefix("pigiron-output-")
-            .permissions(private)
-            .tempdir_in(&home)
-            .cannot("write in", &home.display())
-    }
 }
 
 impl SideFiles for LocalCopies {
     fn local_path(&self, path: &str, properties: &Properties) -> pigiron_values::Result<PathBuf> {
         self.find(path, properties).map_err(|why| ValueError::new(why.to_string()))
     }
-}
-
-const PRIVATE: u32 = 0o700;
-
-fn private_scratch(properties: &Properties) -> Result<Scratch> {
-    let home = remote::spool_folder(properties);
-    let scratch = std::path::absolute(&home).and_then(|home| Scratch::new(&Location::local(home)));
-    let scratch = scratch.cannot("write in", &home.display())?;
-    scratch.folder.set_mode(PRIVATE).map(|()| scratch)
 }

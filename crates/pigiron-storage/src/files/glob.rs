@@ -3,6 +3,7 @@
 use regex::Regex;
 
 use super::location::{Entry, Location};
+use super::overlap::each;
 use super::remote;
 use super::system::Status;
 use crate::error::{AtPath, Result, StorageError, invalid};
@@ -72,7 +73,7 @@ pub fn expand(pattern: &Location, is_for_rows: bool) -> Result<Vec<Entry>> {
         }
         let (matcher, mut folders) = (name_matcher(&component)?, existing(found)?);
         folders.retain(|entry| entry.status.is_folder);
-        let children = remote::each(pattern.is_remote(), folders, |folder| folder.path.children())?;
+        let children = each(pattern.is_remote(), folders, |folder| folder.path.children())?;
         for listing in children.iter().filter(|_| is_for_rows) {
             remote::check_finished(listing.iter().map(|child| &*child.path.path)).cannot("read", pattern)?;
         }
@@ -89,7 +90,7 @@ fn existing(places: Vec<(Location, Option<Status>)>) -> Result<Vec<Entry>> {
         Some(status) => Ok(Some(Entry { path, status })),
         None => path.entry(),
     };
-    Ok(remote::each(must_ask, places, entry)?.into_iter().flatten().collect())
+    Ok(each(must_ask, places, entry)?.into_iter().flatten().collect())
 }
 
 fn name_matcher(pattern: &str) -> Result<Regex> {

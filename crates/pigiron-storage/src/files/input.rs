@@ -6,10 +6,11 @@ use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::glob;
 use super::location::{Entry, Location};
+use super::overlap::each;
 use super::paths::{Base, entries};
 use super::reader::{FileReader, OpenFile};
-use super::{glob, remote};
 use crate::error::{AtPath, Result, StorageError, invalid};
 
 /// A remote file up to this size is fetched before its turn, and this many at most.
@@ -57,7 +58,7 @@ impl Input<'_> {
     pub fn files(self) -> Result<Vec<InputFile>> {
         let roots = self.roots()?;
         let is_remote = roots.iter().any(|root| root.status.is_folder && root.path.is_remote());
-        Ok(remote::each(is_remote, roots, Entry::files)?.concat())
+        Ok(each(is_remote, roots, Entry::files)?.concat())
     }
 
     /// The first file of this name in a folder that is matched, or beside a file that is.
@@ -84,7 +85,7 @@ impl Input<'_> {
                 status => Ok(status.cannot("read", &path)?.map(|status| Entry { path, status })),
             }
         };
-        let found: Result<_> = remote::each(folders.iter().any(Location::is_remote), folders, look);
+        let found: Result<_> = each(folders.iter().any(Location::is_remote), folders, look);
         Ok(found?.into_iter().flatten().find(|entry| !entry.status.is_folder).map(InputFile::from))
     }
 }

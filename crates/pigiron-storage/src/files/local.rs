@@ -74,6 +74,14 @@ impl FileSystem for Local {
         if status.is_folder && !status.is_link { fs::remove_dir_all(path) } else { fs::remove_file(path) }
     }
 
+    fn remove_only(&self, _: &Path, files: &[PathBuf], folders: &[PathBuf]) -> io::Result<()> {
+        files.iter().try_for_each(fs::remove_file)?;
+        folders.iter().try_for_each(|folder| match fs::remove_dir(folder) {
+            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+            removed => removed,
+        })
+    }
+
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         fs::rename(from, to)
     }

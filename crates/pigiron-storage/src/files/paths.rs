@@ -7,6 +7,7 @@ use pigiron_types::Properties;
 use super::glob;
 use super::input::Input;
 use super::location::{Entry, Location};
+use super::overlap::each;
 use super::remote::{self, Address};
 use crate::error::{AtPath, Result, invalid};
 
@@ -34,7 +35,7 @@ impl<'a> Base<'a> {
         let (start, pattern) = self.start(pattern)?;
         let folder = PathBuf::from(glob::escape(&start.path.to_string_lossy()));
         let expand = |pattern| glob::expand(&start.at(without_dots(&folder.join(pattern))), is_for_rows);
-        let mut found = remote::each(start.is_remote(), glob::alternatives(pattern)?, expand)?.concat();
+        let mut found = each(start.is_remote(), glob::alternatives(pattern)?, expand)?.concat();
         found.sort_by(|a, b| a.path.cmp(&b.path));
         found.dedup_by(|a, b| a.path == b.path);
         Ok(found)
@@ -72,7 +73,7 @@ impl<'a> Base<'a> {
 pub fn remote_home(properties: &Properties) -> Result<Option<String>> {
     let default = remote::default_system(properties).filter(|uri| !uri.starts_with("file:"));
     let default = default.map(Address::split).transpose()?.flatten();
-    Ok(default.map(|(default, _)| default.root() + &home_path()))
+    Ok(default.map(|(default, _)| default.root_with_keys() + &home_path()))
 }
 
 /// The user's home folder on the remote file system of `path`.
@@ -84,9 +85,14 @@ fn home_path() -> String {
     format!("/user/{}", std::env::var("HADOOP_USER_NAME").unwrap_or_else(|_| whoami::username()))
 }
 
+/// What [`Base::folder`] must be to start from here. It is never to be shown, because it may hold credentials.
+pub fn as_folder(path: &Location) -> String {
+    format!("{}{}", path.system.root_with_keys(), path.path.display())
+}
+
 /// The LOAD location that matches just this path.
 pub fn as_pattern(path: &Location) -> String {
-    glob::escape(&path.to_string())
+    path.system.root_with_keys().to_owned() + &glob::escape(&path.path.to_string_lossy())
 }
 
 /// The entries of a LOAD location: commas separate them, except inside braces. Spaces around them go.

@@ -7,8 +7,9 @@ use std::time::SystemTime;
 
 use super::input::InputFile;
 use super::location::is_hidden;
+use super::overlap::each;
 use super::reader::OpenFile;
-use super::remote::{self, Bucket};
+use super::remote::Bucket;
 use super::writer::NewFile;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +42,11 @@ pub trait FileSystem: Send + Sync {
         self.root()
     }
 
+    /// The root as it was written, with any credentials.
+    fn root_with_keys(&self) -> &str {
+        self.root()
+    }
+
     fn as_bucket(&self) -> Option<&Bucket> {
         None
     }
@@ -56,7 +62,7 @@ pub trait FileSystem: Send + Sync {
     fn visible_files(&self, folder: &Path) -> io::Result<Listing> {
         let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
         while !folders.is_empty() {
-            let listings = remote::each(!self.root().is_empty(), folders, |folder| self.children(&folder))?;
+            let listings = each(!self.root().is_empty(), folders, |folder| self.children(&folder))?;
             let visible = listings.into_iter().flatten().filter(|(path, _)| !is_hidden(path));
             let (deeper, found): (Listing, Listing) = visible.partition(|(_, status)| status.is_folder);
             files.extend(found);
@@ -79,6 +85,9 @@ pub trait FileSystem: Send + Sync {
     fn create_folder(&self, path: &Path) -> io::Result<()>;
 
     fn remove(&self, path: &Path, status: &Status) -> io::Result<()>;
+
+    /// Removes these files at or beneath `top`, and then those of these folders that are empty.
+    fn remove_only(&self, top: &Path, files: &[PathBuf], folders: &[PathBuf]) -> io::Result<()>;
 
     /// In one step, and never over a folder that holds anything.
     fn rename(&self, _from: &Path, _to: &Path) -> io::Result<()> {

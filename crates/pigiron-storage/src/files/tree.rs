@@ -4,10 +4,10 @@ use std::io::{self, ErrorKind};
 
 use super::input::InputFile;
 use super::location::{Entry, Location};
-use super::remote;
+use super::overlap::each;
 use super::system::Access;
 use super::writer::FileWriter;
-use crate::error::{AtPath, Result};
+use crate::error::{AtPath, Result, invalid};
 
 /// Sees a source and its target, and may refuse them.
 type Check<'a> = &'a dyn Fn(&Location, &Location) -> Result<()>;
@@ -55,34 +55,52 @@ impl Entry {
 
     /// A folder is merged into one that exists, and a file replaces one. Nothing is copied unless all pass `check`.
     pub fn copy_to(&self, target: &Location, check: Check) -> Result<()> {
-        let (mut open, mut files, mut empty) = (vec![(self.clone(), target.clone())], Vec::new(), Vec::new());
-        while let Some((from, to)) = open.pop() {
-            check(&from.path, &to)?;
-            if !from.status.is_folder {
-                files.push((InputFile::from(from), to));
-                continue;
-            }
-            let children = from.path.children()?;
-            empty.extend(children.is_empty().then(|| to.clone()));
-            open.extend(children.into_iter().map(|child| (child.clone(), child.path.in_folder(&to))));
-        }
-        empty.iter().try_for_each(Location::create_folder)?;
-        remote::each(self.path.is_remote() || target.is_remote(), files, |(from, to)| from.copy_to(&to))
-            .map(drop)
+        self.copy_tree(target, check).map(drop)
     }
 
-    /// One rename where that can be done, and else a copy and a removal.
+    /// One rename where that can be done. Otherwise it is a copy, after which only what was copied is removed.
     pub fn move_to(&self, target: &Location, check: Check) -> Result<()> {
-        check(&self.path, target)?;
-        let from = &self.path;
-        if from.is_beside(target) && from.system.as_bucket().is_none() {
+        let (from, system) = (&self.path, &self.path.system);
+        check(from, target)?;
+        if from.is_beside(target) && system.as_bucket().is_none() {
             target.parent().map_or(Ok(()), |parent| parent.create_folder())?;
-            match from.system.rename(&from.path, &target.path) {
+            match system.rename(&from.path, &target.path) {
                 Err(error) if error.kind() == ErrorKind::CrossesDevices => {}
                 moved => return moved.cannot("move", &format_args!("{from} to {target}")),
             }
         }
-        self.copy_to(target, check).and_then(|()| self.remove())
+        // A copy would mix two folders, and under another name of its server the target may be the source itself.
+        if target.entry()?.is_some_and(|old| old.status.is_folder || from.is_remote() || target.is_remote()) {
+            return invalid(format!("cannot move {from} to {target}, which already exists"));
+        }
+        let (folders, files): (Vec<_>, Vec<_>) =
+            self.copy_tree(target, check)?.into_iter().partition(Entry::is_real_folder);
+        let paths =
+            |entries: Vec<Entry>| entries.into_iter().rev().map(|entry| entry.path.path).collect::<Vec<_>>();
+        system.remove_only(&from.path, &paths(files), &paths(folders)).cannot("remove", from)
+    }
+
+    /// Gives what was copied, a folder before what it holds, but nothing beyond a link.
+    fn copy_tree(&self, target: &Location, check: Check) -> Result<Vec<Entry>> {
+        let (mut open, mut files, mut empty) =
+            (vec![(self.clone(), target.clone(), true)], Vec::new(), Vec::new());
+        let mut copied = Vec::new();
+        while let Some((from, to, is_own)) = open.pop() {
+            check(&from.path, &to)?;
+            copied.extend(is_own.then(|| from.clone()));
+            if !from.status.is_folder {
+                files.push((InputFile::from(from), to));
+                continue;
+            }
+            let (children, are_own) = (from.path.children()?, is_own && !from.status.is_link);
+            empty.extend(children.is_empty().then(|| to.clone()));
+            open.extend(
+                children.into_iter().map(|child| (child.clone(), child.path.in_folder(&to), are_own)),
+            );
+        }
+        empty.iter().try_for_each(Location::create_folder)?;
+        let is_remote = self.path.is_remote() || target.is_remote();
+        each(is_remote, files, |(from, to)| from.copy_to(&to)).map(|_| copied)
     }
 }
 

@@ -181,6 +181,11 @@ fn transfer(
 }
 
 fn merge(sources: Vec<Match>, target: Location, append: bool, with_newlines: bool) -> Result<()> {
+    // Listing a folder's rows refuses one that holds half of an output.
+    sources
+        .iter()
+        .filter(|it| it.entry.path.is_remote())
+        .try_for_each(|it| it.entry.clone().files().map(drop))?;
     let parts =
         sources.into_iter().map(|source| files_in(source.entry)).collect::<Result<Vec<_>>>()?.concat();
     parts.iter().try_for_each(|part| check_apart(&part.path, &target))?;

@@ -94,7 +94,7 @@ impl Files<'_> {
         if !status.is_folder {
             return refuse(format!("{text} is not a folder"));
         }
-        *self.folder = path.to_string().into();
+        *self.folder = paths::as_folder(&path).into();
         Ok(())
     }
 

@@ -18,7 +18,10 @@ impl Session<'_> {
         let (hosts, properties) = (self.world.hosts.clone(), self.world.properties.clone());
         let mut arguments = arguments.to_vec();
         if arguments[0].contains("://") {
-            let copy = hosts.copies.find(&arguments[0], &properties).map_err(|why| Cause::Environment.general(why))?;
+            let copy = hosts
+                .copies
+                .find(&arguments[0], &properties)
+                .map_err(|why| Cause::Environment.general(why))?;
             arguments[0] = copy.to_string_lossy().into();
         }
         let parameters = self.reader.parameters.iter().map(|(name, value)| (name.to_owned(), value.into()));
@@ -78,11 +81,6 @@ impl Session<'_> {
         check_only: bool,
         then: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let mut arguments = arguments.to_vec();
-        if arguments[0].contains("://") {
-            let copy = hosts.copies.find(&arguments[0], &properties).map_err(|why| Cause::Environment.general(why))?;
-            arguments[0] = copy.to_string_lossy().into();
-        }
         let parameters = self.reader.parameters.clone();
         request
             .part("parameters")

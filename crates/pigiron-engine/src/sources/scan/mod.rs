@@ -44,7 +44,7 @@ const LOCAL: Slicing =
 
 /// Each task begins by waiting for a request.
 const REMOTE: Slicing =
-    Slicing { fewest_tasks: 32, split_sizes: (4 << 20, 128 << 20), opening_bytes: 32 << 10 };
+    Slicing { fewest_tasks: 16, split_sizes: (4 << 20, 128 << 20), opening_bytes: 32 << 10 };
 
 /// The splits of each task, in the order of the input. Small files share a task.
 pub fn plan_tasks(loader: &Loader, files: &[InputFile], job: &Job) -> Result<Vec<Vec<Split>>> {

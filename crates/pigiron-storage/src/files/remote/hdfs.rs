@@ -17,6 +17,7 @@ use super::Address;
 use super::network::{self, Task};
 use super::spool::{Destination, Part, Spool};
 use crate::files::input::InputFile;
+use crate::files::overlap::each;
 use crate::files::reader::OpenFile;
 use crate::files::system::{Access, FileSystem, Listing, Status};
 use crate::files::writer::NewFile;
@@ -65,7 +66,10 @@ impl Hdfs {
     }
 
     fn writing(&self, path: &Path, appends: bool) -> Box<dyn NewFile> {
-        let file = Writing { client: self.client.clone(), path: text(path), appends, last_part: None };
+        let hidden =
+            path.with_file_name(format!("._COPYING_.{}", path.file_name().unwrap_or_default().display()));
+        let (client, path, hidden) = (self.client.clone(), text(path), (!appends).then(|| text(&hidden)));
+        let file = Writing { client, path, hidden, last_part: None };
         Box::new(Spool::new(file, self.spool_folder.clone()))
     }
 }
@@ -135,6 +139,15 @@ impl FileSystem for Hdfs {
         self.ask(path, async |client, path| client.delete(&path, true).await.map(drop))
     }
 
+    fn remove_only(&self, _: &Path, files: &[PathBuf], folders: &[PathBuf]) -> io::Result<()> {
+        let remove =
+            |path: &PathBuf| self.ask(path, async |client, path| client.delete(&path, false).await.map(drop));
+        each(true, files.iter().collect(), remove)?;
+        folders
+            .iter()
+            .try_for_each(|folder| if self.children(folder)?.is_empty() { remove(folder) } else { Ok(()) })
+    }
+
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         let (client, from, to) = (self.client.clone(), text(from), text(to));
         network::wait(async move { in_time(client.rename(&from, &to, false)).await.map_err(explained) })
@@ -156,18 +169,19 @@ impl FileSystem for Hdfs {
 struct Writing {
     client: Client,
     path: String,
-    appends: bool,
+    /// Where a new file is until it is whole. One that is appended to has no such place.
+    hidden: Option<String>,
     last_part: Option<Task<FileWriter>>,
 }
 
 impl Writing {
     /// Waits for the last part.
     fn writer(&mut self) -> io::Result<FileWriter> {
-        let (client, path, appends) = (self.client.clone(), self.path.clone(), self.appends);
+        let (client, path, hidden) = (self.client.clone(), self.path.clone(), self.hidden.clone());
         let open = async move {
-            match appends {
-                true => client.append(&path).await,
-                false => client.create(&path, WriteOptions::default().overwrite(true)).await,
+            match hidden {
+                None => client.append(&path).await,
+                Some(hidden) => client.create(&hidden, WriteOptions::default().overwrite(true)).await,
             }
         };
         let opening = || network::start(async { in_time(open).await.map_err(explained) });
@@ -187,7 +201,13 @@ impl Destination for Writing {
 
     fn finish(&mut self) -> io::Result<()> {
         let mut writer = self.writer()?;
-        network::wait(async move { in_time(writer.close()).await.map_err(explained) })
+        let (client, path, hidden) = (self.client.clone(), self.path.clone(), self.hidden.take());
+        let close = async move {
+            writer.close().await?;
+            let Some(hidden) = hidden else { return Ok(()) };
+            client.rename(&hidden, &path, true).await
+        };
+        network::wait(async { in_time(close).await.map_err(explained) })
     }
 }
 

@@ -14,7 +14,6 @@ use parking_lot::Mutex;
 use pigiron_types::Properties;
 
 pub(super) use bucket::{Bucket, HeldOutput, check_finished};
-pub(super) use network::each;
 pub(super) use read_ahead::{Fetch, ReadAhead, fetch_ranges, prefetched};
 
 use super::system::FileSystem;
@@ -22,8 +21,9 @@ use crate::error::{Result, StorageError, invalid};
 
 const SCHEMES: [&str; 7] = ["s3", "s3a", "s3n", "hdfs", "gs", "abfs", "abfss"];
 
-/// Only these can change a client, so a SET of anything else keeps its connections.
-const SETTINGS: [&str; 4] = ["fs.", "dfs.", "hadoop.", SPOOL_FOLDER];
+/// Of Hadoop's properties, those that matter to a client.
+pub const SETTING_PREFIXES: [&str; 4] = ["fs.", "dfs.", "hadoop.security.auth", "hadoop.rpc."];
+
 const SPOOL_FOLDER: &str = "pigiron.spill.dir";
 
 /// What a URI has before its path.
@@ -78,7 +78,10 @@ impl Address {
         if self.authority.is_empty() {
             self = self.completed(properties)?;
         }
-        let is_setting = |(key, _): &(&String, &String)| SETTINGS.iter().any(|start| key.starts_with(start));
+        // A SET of anything else keeps the client and its connections.
+        let is_setting = |(key, _): &(&String, &String)| {
+            *key == SPOOL_FOLDER || SETTING_PREFIXES.iter().any(|start| key.starts_with(start))
+        };
         let settings = properties.iter().filter(is_setting).map(|(key, value)| (key.clone(), value.clone()));
         let (key, clients) = ((self, settings.collect::<Properties>()), &mut *CLIENTS.lock());
         if let Some(client) = clients.get(&key) {
@@ -111,6 +114,12 @@ impl Address {
 
     pub fn root(&self) -> String {
         format!("{}://{}", self.scheme, self.authority)
+    }
+
+    pub fn root_with_keys(&self) -> String {
+        let Some((id, secret)) = &self.keys else { return self.root() };
+        let secret = percent_encoding::utf8_percent_encode(secret, percent_encoding::NON_ALPHANUMERIC);
+        format!("{}://{id}:{secret}@{}", self.scheme, self.authority)
     }
 }
 

@@ -11,9 +11,9 @@ use futures::{FutureExt, StreamExt, TryFutureExt, TryStreamExt};
 
 use super::network::{self, Task};
 
-/// With these a reader holds 24 MB, which is within what the engine sets aside for each thread.
-const BLOCK_BYTES: u64 = 4 << 20;
-const BLOCKS_AHEAD: usize = 5;
+/// With these a reader holds 32 MB, which is within what the engine sets aside for each thread.
+const BLOCK_BYTES: u64 = 8 << 20;
+const BLOCKS_AHEAD: usize = 3;
 
 /// The first block past the expected end. Each further one is twice as large.
 const FIRST_EXTRA_BYTES: u64 = 64 << 10;

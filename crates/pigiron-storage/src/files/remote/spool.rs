@@ -2,13 +2,17 @@
 //! little memory.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use tempfile::TempPath;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use crate::files::commit::Scratch;
 use crate::files::local::LocalFile;
+use crate::files::overlap::AT_ONCE;
 use crate::files::writer::NewFile;
 
 const FIRST_PART_BYTES: usize = 8 << 20;
@@ -29,18 +33,33 @@ pub trait Destination: Send {
 pub struct Part {
     path: TempPath,
     size: usize,
+    _folder: Arc<Scratch>,
 }
 
 impl Part {
+    fn read(self) -> io::Result<Vec<u8>> {
+        std::fs::read(&self.path)
+    }
+
     /// The memory is this part's for as long as the permit is kept.
     pub async fn load(self) -> io::Result<(Bytes, SemaphorePermit<'static>)> {
         static MEMORY: Semaphore = Semaphore::const_new(MEMORY_KILOBYTES);
 
         // The least share also bounds the number of connections.
-        let share = (self.size >> 10).clamp(MEMORY_KILOBYTES / super::network::AT_ONCE, MEMORY_KILOBYTES);
+        let share = (self.size >> 10).clamp(MEMORY_KILOBYTES / AT_ONCE, MEMORY_KILOBYTES);
         let permit = MEMORY.acquire_many(share as u32).await.map_err(io::Error::other)?;
-        Ok((tokio::task::spawn_blocking(move || std::fs::read(self.path)).await??.into(), permit))
+        Ok((tokio::task::spawn_blocking(move || self.read()).await??.into(), permit))
     }
+}
+
+/// It lasts while any part does. What a killed run leaves, the next removes.
+fn shared_scratch(home: &Path) -> io::Result<Arc<Scratch>> {
+    static SHARED: Mutex<Weak<Scratch>> = Mutex::new(Weak::new());
+
+    let shared = &mut *SHARED.lock();
+    let scratch = shared.upgrade().map_or_else(|| Scratch::private(home).map(Arc::new), Ok)?;
+    *shared = Arc::downgrade(&scratch);
+    Ok(scratch)
 }
 
 pub struct Spool<D> {
@@ -56,10 +75,10 @@ impl<D: Destination> Spool<D> {
     }
 
     fn new_part(&self) -> io::Result<(Part, LocalFile)> {
-        let path =
-            tempfile::Builder::new().prefix("pigiron-part-").tempfile_in(&self.folder)?.into_temp_path();
+        let folder = shared_scratch(&self.folder)?;
+        let path = tempfile::NamedTempFile::new_in(&folder.folder.path)?.into_temp_path();
         let file = LocalFile::at(&path);
-        Ok((Part { path, size: 0 }, file))
+        Ok((Part { path, size: 0, _folder: folder }, file))
     }
 
     fn send(&mut self) -> io::Result<()> {

@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
         a_users_loader_and_storer_reach_it,
         functions_read_their_side_files,
         file_commands,
+        a_move_mixes_no_folders_and_keeps_the_parent,
         a_failed_run_leaves_nothing,
         one_of_two_racing_runs_succeeds,
         an_output_is_refused_or_replaced,
@@ -155,6 +156,14 @@ fn file_commands(place: Place) {
     place.run("rmf $R/..").assert_fails(5, "refusing to remove");
     place.run("rm $R/in; rm $R/moved/b.txt").success();
     assert_eq!(place.listing(), ["moved", "moved/c.txt", "moved/empty"]);
+}
+
+fn a_move_mixes_no_folders_and_keeps_the_parent(place: Place) {
+    place.local.file("new/out/a", "new\n").file("old/out/a", "old\n").file("old/out/b", "");
+    place.run("fs -put new $R/new; fs -put old $R/old").success();
+    place.run("mv $R/new/out $R/old").assert_fails(5, "cannot move");
+    assert_eq!(place.run("cat $R/old/out; mv $R/new/out $R/moved; DUMP (LOAD '$R/new');").success(), "old\n");
+    assert_eq!(place.listing(), ["moved", "moved/a", "new", "old", "old/out", "old/out/a", "old/out/b"]);
 }
 
 fn a_failed_run_leaves_nothing(place: Place) {

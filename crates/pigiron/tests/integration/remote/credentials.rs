@@ -39,6 +39,7 @@ fn every_source_is_read() {
         set("fs.s3n.awsAccessKeyId", "fs.s3n.awsSecretAccessKey"),
         "SET fs.s3a.secret.key wrong;".to_owned()
             + &set(&format!("{bucket}.access.key"), &format!("{bucket}.secret.key")),
+        format!("cd s3n://{ACCESS_KEY}:{SECRET_KEY}@{BUCKET}; DUMP (LOAD '{}/a.txt');", place.name),
         format!("DUMP (LOAD 's3n://{ACCESS_KEY}:{SECRET_KEY}@{BUCKET}/{}/a.txt');", place.name),
     ] {
         let mut command = place.command(&script);

@@ -10,6 +10,8 @@ tests![
     hadoop_reads_what_we_write_and_we_what_it_writes,
     plain_paths_follow_the_default_file_system,
     permissions_and_appends,
+    two_names_of_one_server_lose_nothing,
+    a_copy_has_its_name_only_when_it_is_whole,
     a_data_node_that_dies_in_mid_upload_leaves_nothing,
 ];
 
@@ -59,6 +61,27 @@ fn permissions_and_appends() {
     let refused = Run::of(place.command("DUMP (LOAD '$R/log');").env("HADOOP_USER_NAME", "stranger"));
     refused.assert_fails(6, "Permission denied: user=stranger");
     assert!(!refused.stderr.contains("\tat "));
+}
+
+fn two_names_of_one_server_lose_nothing() {
+    let place = Place::hdfs();
+    let other = place.uri.replace("127.0.0.1", "localhost");
+    place.local.file("in/a", "1\n");
+    place.run(&format!("fs -put in $R/in; mv $R/in {other}")).assert_fails(5, "already exists");
+    place.run(&format!("mv $R/in {other}/in/deeper")).success();
+    assert_eq!(place.listing(), ["in", "in/deeper", "in/deeper/a"]);
+}
+
+fn a_copy_has_its_name_only_when_it_is_whole() {
+    let place = Place::hdfs();
+    std::thread::scope(|scope| {
+        let (mut pipe, run) = place.start_on_pipe(scope, "pipe", place.command("fs -put pipe $R/a"));
+        pipe.write_all(lines(100_000).as_bytes()).unwrap();
+        assert_eq!(place.listing(), ["._COPYING_.a"]);
+        drop(pipe);
+        run.join().unwrap().success();
+    });
+    assert_eq!(place.listing(), ["a"]);
 }
 
 fn a_data_node_that_dies_in_mid_upload_leaves_nothing() {

@@ -12,6 +12,7 @@ tests![
     a_failed_commit_is_taken_back,
     nothing_is_visible_while_the_job_runs,
     half_of_an_output_is_not_loaded,
+    a_file_that_arrives_during_a_move_stays,
     the_three_schemes_are_one_bucket,
     a_missing_bucket_or_server_is_named,
 ];
@@ -83,7 +84,23 @@ fn half_of_an_output_is_not_loaded() {
     for location in ["$R/out", "$R", "$R/out/part-*"] {
         place.run(&format!("DUMP (LOAD '{location}');")).assert_fails(6, "has not finished");
     }
+    place.run("fs -getmerge $R/out all").assert_fails(5, "has not finished");
     assert_eq!(place.run("fs -touchz $R/out/_SUCCESS; DUMP (LOAD '$R/out');").success(), "(1)\n");
+}
+
+fn a_file_that_arrives_during_a_move_stays() {
+    static LATE: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+    let adds_a_file: Rule = |_, bytes, _| {
+        if String::from_utf8_lossy(bytes).contains("x-amz-copy-source") {
+            Place::s3().run(&format!("fs -touchz {}", LATE.get().unwrap())).success();
+        }
+        false
+    };
+    let (place, _) = behind(Minio::shared(), 0, adds_a_file);
+    LATE.set(format!("{}/in/late", place.uri)).unwrap();
+    place.local.file("in/early", "1\n");
+    place.run("fs -put in $R/in; mv $R/in $R/done").success();
+    assert_eq!(Minio::shared().keys(&place.name), ["done/early", "in/late"]);
 }
 
 fn the_three_schemes_are_one_bucket() {

@@ -62,7 +62,9 @@ pub fn with_credentials(
     profile: &Profile,
 ) -> io::Result<AmazonS3Builder> {
     let refuse = |why: String| Err(io::Error::other(why));
-    if settings.get("aws.credentials.provider").is_some_and(|classes| classes.contains("Anonymous")) {
+    let providers = settings.get("aws.credentials.provider").unwrap_or_default();
+    let anonymous = providers.split(',').position(|class| class.contains("Anonymous"));
+    if anonymous == Some(0) {
         return Ok(client.with_skip_signature(true));
     }
     if settings.get("assumed.role.arn").is_some() {
@@ -95,6 +97,7 @@ pub fn with_credentials(
             let keys = StaticCredentialProvider::new(AwsCredential { key_id, secret_key, token });
             Ok(client.with_credentials(Arc::new(keys)))
         }
+        [None, None, _] if anonymous.is_some() => Ok(client.with_skip_signature(true)),
         [None, None, _] => with_role(client, profile),
         _ => refuse("an AWS access key and its secret key must be given together".into()),
     }

@@ -14,6 +14,9 @@ pub fn explained(error: object_store::Error) -> io::Error {
         _ => cause.split(['<', '{', '\n']).next().unwrap_or_default().trim_end_matches([' ', ':']).to_owned(),
     };
     match error {
+        InvalidPath { .. } => io::Error::other(format!(
+            "{cause}; rename that object with another tool, since pigiron cannot list a folder that has such a name"
+        )),
         NotFound { .. } => io::Error::new(ErrorKind::NotFound, cause),
         AlreadyExists { .. } => io::Error::new(ErrorKind::AlreadyExists, cause),
         Precondition { .. } => io::Error::other("it changed while it was being read"),

@@ -44,6 +44,7 @@ impl<T: ObjectStore + MultipartStore + PaginatedListStore> Store for T {}
 pub struct Bucket {
     store: Arc<dyn Store>,
     root: String,
+    root_with_keys: String,
     identity: String,
     spool_folder: PathBuf,
     /// For the files of an output, which appear together.
@@ -54,7 +55,14 @@ impl Bucket {
     pub(super) fn new(address: &Address, settings: &Properties, spool_folder: PathBuf) -> io::Result<Bucket> {
         let (family, store) = clients::connect(address, settings)?;
         let identity = format!("{family}://{}", address.authority);
-        Ok(Bucket { store, root: address.root(), identity, spool_folder, held: None })
+        Ok(Bucket {
+            store,
+            root: address.root(),
+            root_with_keys: address.root_with_keys(),
+            identity,
+            spool_folder,
+            held: None,
+        })
     }
 
     fn ask<T: Send + 'static, F: Future<Output = object_store::Result<T>> + Send + 'static>(
@@ -85,11 +93,19 @@ impl Bucket {
         Ok(self.list(folder, PaginatedListOptions::default())?.objects)
     }
 
+    /// A folder would vanish with its last object.
+    fn keep_parent(&self, removed: &Path) -> io::Result<()> {
+        removed.parent().map_or(Ok(()), |parent| self.create_folder(parent))
+    }
+
     fn put_empty(&self, key: Key) -> io::Result<()> {
         self.ask(async move |store| store.put(&key, PutPayload::new()).await.map(drop))
     }
 
-    fn delete(&self, keys: Vec<Key>) -> io::Result<()> {
+    fn delete(&self, mut keys: Vec<Key>) -> io::Result<()> {
+        // MinIO garbles its answer for a key that is named twice.
+        keys.sort_unstable();
+        keys.dedup();
         self.ask(async move |store| {
             let deleted = store.delete_stream(futures::stream::iter(keys).map(Ok).boxed());
             let failures = deleted.filter_map(|outcome| futures::future::ready(outcome.err()));
@@ -108,6 +124,10 @@ impl FileSystem for Bucket {
 
     fn identity(&self) -> &str {
         &self.identity
+    }
+
+    fn root_with_keys(&self) -> &str {
+        &self.root_with_keys
     }
 
     fn as_bucket(&self) -> Option<&Bucket> {
@@ -186,13 +206,24 @@ impl FileSystem for Bucket {
     }
 
     fn remove(&self, path: &Path, status: &Status) -> io::Result<()> {
-        let mut keys = vec![key(path)?];
-        if status.is_folder {
-            let objects = self.objects_under(&keys[0])?;
-            keys = objects.into_iter().flat_map(stored_keys).collect();
-            keys.push(Key::parse(format!("{}{OLD_FOLDER_MARK}", key(path)?)).map_err(io::Error::other)?);
+        let keys = match status.is_folder {
+            true => self
+                .objects_under(&key(path)?)?
+                .into_iter()
+                .flat_map(stored_keys)
+                .chain(marks(path)?)
+                .collect(),
+            false => vec![key(path)?],
+        };
+        self.delete(keys).and_then(|()| self.keep_parent(path))
+    }
+
+    fn remove_only(&self, top: &Path, files: &[PathBuf], folders: &[PathBuf]) -> io::Result<()> {
+        let mut keys = files.iter().map(|file| key(file)).collect::<io::Result<Vec<_>>>()?;
+        for folder in folders {
+            keys.extend(marks(folder)?);
         }
-        self.delete(keys)
+        self.delete(keys).and_then(|()| self.keep_parent(top))
     }
 
     fn copy(&self, from: &InputFile, to: &Path) -> io::Result<bool> {
@@ -227,6 +258,11 @@ fn path(key: &Key) -> PathBuf {
 /// Joining an empty name is the library's one way to a key that ends in a slash.
 fn folder_mark(folder: Key) -> Key {
     folder.join("")
+}
+
+fn marks(folder: &Path) -> io::Result<[Key; 2]> {
+    let old = Key::parse(format!("{}{OLD_FOLDER_MARK}", key(folder)?)).map_err(io::Error::other)?;
+    Ok([folder_mark(key(folder)?), old])
 }
 
 /// A listing drops the slash of a folder's mark, so an empty object may have either key.

@@ -13,7 +13,8 @@ use parking_lot::Mutex;
 
 use super::Store;
 use super::errors::explained;
-use crate::files::remote::network::{self, AT_ONCE, Task};
+use crate::files::overlap::AT_ONCE;
+use crate::files::remote::network::{self, Task};
 use crate::files::remote::spool::{Destination, Part};
 
 /// A writer waits when this many of its parts have not arrived.

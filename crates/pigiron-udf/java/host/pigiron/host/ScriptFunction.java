@@ -24,7 +24,7 @@ public abstract class ScriptFunction extends EvalFunc<Object> {
     /** The text of a schema, a Schema, or null. */
     protected abstract Object declaredResult(Schema arguments) throws IOException;
 
-    static synchronized Script script(Message recipe) throws Exception {
+    static Script script(Message recipe) throws Exception {
         String path = recipe.text("script");
         String key = recipe.get("version") + path;
         if (!LOADED.get().containsKey(key)) {
