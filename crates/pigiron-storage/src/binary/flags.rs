@@ -21,12 +21,22 @@ impl Flag {
 }
 
 /// The value of each flag that is given, by its short name. That of a switch is empty.
-pub fn parse<'a>(function: &str, flags: &[Flag], text: &'a str) -> Result<HashMap<&'static str, &'a str>> {
+/// As in Pig, a value may be glued to a short name, and words that belong to no flag are passed over.
+pub fn parse<'a>(
+    function: &str,
+    flags: &'static [Flag],
+    text: &'a str,
+) -> Result<HashMap<&'static str, &'a str>> {
     let (mut given, mut words) = (HashMap::new(), text.split_whitespace());
-    while let Some(word) = words.next() {
-        let (name, joined) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-        let name = name.trim_start_matches('-');
-        let Some(flag) = flags.iter().find(|flag| name == flag.short || name == flag.long) else {
+    while let Some(word) = words.find(|word| word.starts_with('-')) {
+        let name = word.trim_start_matches('-');
+        let (name, joined) = name.split_once('=').map_or((name, None), |(name, value)| (name, Some(value)));
+        let whole =
+            flags.iter().find(|flag| name == flag.short || name == flag.long).map(|flag| (flag, joined));
+        let glued = |flag: &'static Flag| {
+            Some((flag, Some(word[1..].strip_prefix(flag.short)?))).filter(|_| flag.takes_value)
+        };
+        let Some((flag, joined)) = whole.or_else(|| flags.iter().find_map(glued)) else {
             let known: Vec<_> =
                 flags.iter().map(|flag| format!("-{} (--{})", flag.short, flag.long)).collect();
             return invalid(format!("{function} has no option {word}; it has {}", known.join(", ")));
