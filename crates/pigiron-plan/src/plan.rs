@@ -158,6 +158,8 @@ pub struct LoadColumn {
     pub name: Option<Arc<str>>,
     /// It matters only whether each value is null.
     pub is_only_counted: bool,
+    /// For a map of which no more is used than the values of these keys.
+    pub only_keys: Option<Vec<Arc<str>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -186,6 +188,7 @@ impl Load {
                 ty: field.ty.clone(),
                 name: field.name.clone(),
                 is_only_counted: false,
+                only_keys: None,
             })
             .collect();
         let kept = source.columns().len();

@@ -80,6 +80,8 @@ pub struct WantedField {
     pub ty: Type,
     /// Any values will do, as long as the right ones are null.
     pub is_only_counted: bool,
+    /// A map may lack all other keys.
+    pub only_keys: Option<Vec<Arc<str>>>,
 }
 
 /// The lines of a chunk that have the same thing wrong.

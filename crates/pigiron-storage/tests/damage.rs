@@ -45,8 +45,9 @@ fn load(loader: &str, path: &Path, split_bytes: u64) -> Result<Vec<String>, Stor
     let (shape, files) = (loader.shape(input, &|_| Err(String::new()))?, input.files()?);
     let loader = loader.for_scan(Scan { input, files: &files, filter: Filter::default() })?.unwrap_or(loader);
     let fields = shape.fields().unwrap_or_default().iter().enumerate();
-    let wanted: Vec<_> =
-        fields.map(|(field, it)| WantedField { field, ty: it.ty.clone(), is_only_counted: false }).collect();
+    let wanted: Vec<_> = fields
+        .map(|(field, it)| WantedField { field, ty: it.ty.clone(), is_only_counted: false, only_keys: None })
+        .collect();
     let mut rows = Vec::new();
     for split in loader.splits(&files[0], split_bytes)? {
         let mut chunks = loader.open(&split, &shape, &wanted)?;

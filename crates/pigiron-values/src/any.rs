@@ -73,7 +73,10 @@ pub(crate) fn encode(cell: Cell<'_>, out: &mut Vec<u8>) {
 }
 
 fn encode_items(items: Items<'_>, out: &mut Vec<u8>) {
-    items.for_each(|item| write_item(out, |out| encode(item, out)));
+    match items.as_encoded() {
+        Some(encoded) => out.extend_from_slice(encoded),
+        None => items.for_each(|item| write_item(out, |out| encode(item, out))),
+    }
 }
 
 /// Writes one item of a tuple, bag or map.

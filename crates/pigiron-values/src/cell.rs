@@ -65,6 +65,10 @@ impl<'a> Items<'a> {
     pub(crate) fn encoded(bytes: &'a [u8]) -> Items<'a> {
         Items(Source::Encoded(bytes))
     }
+
+    pub(crate) fn as_encoded(&self) -> Option<&'a [u8]> {
+        if let Source::Encoded(bytes) = self.0 { Some(bytes) } else { None }
+    }
 }
 
 impl<'a> Iterator for Items<'a> {
@@ -75,6 +79,16 @@ impl<'a> Iterator for Items<'a> {
             Source::Columns(columns, row) => Some(columns.next()?.cell(*row)),
             Source::Rows(reader, rows) => Some(reader.cell(rows.next()?)),
             Source::Encoded(bytes) => any::next_item(bytes).map(any::decode),
+        }
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<Cell<'a>> {
+        match &mut self.0 {
+            Source::Columns(columns, row) => Some(columns.nth(skipped)?.cell(*row)),
+            Source::Rows(reader, rows) => Some(reader.cell(rows.nth(skipped)?)),
+            Source::Encoded(bytes) => {
+                std::iter::from_fn(|| any::next_item(bytes)).nth(skipped).map(any::decode)
+            }
         }
     }
 

@@ -1,7 +1,9 @@
 //! What shows where Pig writes a value with Java's `toString` rather than as DUMP does.
 
+use arrow::array::ArrayRef;
+
 use crate::format::hash_code;
-use crate::{Cell, Items, print};
+use crate::{BytesBuilder, Cell, Items, Reader, Result, print};
 
 /// It differs from DUMP's text only for a map, which is `{k=v, l=null}`.
 #[inline]
@@ -10,6 +12,18 @@ pub fn to_string(value: Cell<'_>, out: &mut Vec<u8>) {
         Cell::Map(items) => map_to_string(items, out),
         _ => print::cell(value, out),
     }
+}
+
+/// The same for a column, as raw bytes.
+pub fn strings(values: &ArrayRef) -> Result<ArrayRef> {
+    let (reader, mut texts) = (Reader::new(values)?, BytesBuilder::new(values.len()));
+    for row in 0..values.len() {
+        texts.push_with(|out| {
+            to_string(reader.cell(row), out);
+            Ok(!reader.is_null(row))
+        })?;
+    }
+    Ok(texts.finish())
 }
 
 fn map_to_string(items: Items<'_>, out: &mut Vec<u8>) {

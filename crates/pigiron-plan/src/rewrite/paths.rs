@@ -12,7 +12,11 @@ use crate::{Expr, ExprOp, Step};
 pub fn root(expr: &Expr) -> Option<usize> {
     match &expr.op {
         ExprOp::Column(column) => Some(*column),
-        ExprOp::Member(_) | ExprOp::Tail(_) | ExprOp::Lookup(_) => root(&expr.args[0]),
+        ExprOp::Lookup(_) => match &expr.args[0] {
+            Expr { op: ExprOp::Cast(_), args, .. } if args[0].ty == Type::Any => root(&args[0]),
+            map => root(map),
+        },
+        ExprOp::Member(_) | ExprOp::Tail(_) => root(&expr.args[0]),
         ExprOp::Cast(_) if expr.args[0].ty == Type::Bytes => root(&expr.args[0]),
         ExprOp::Nested(step) => match &**step {
             Step::Project(exprs) if exprs.iter().all(|expr| root(expr).is_some()) => root(&expr.args[0]),

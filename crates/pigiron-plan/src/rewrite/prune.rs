@@ -4,6 +4,7 @@
 //! exactly those as its columns. A LOAD answers with converted fields, and a GROUP with narrower bags.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use pigiron_types::{Shape, Type};
 
@@ -203,6 +204,7 @@ impl Pruner<'_> {
                     ty: path.ty.clone(),
                     name: None,
                     is_only_counted: false,
+                    only_keys: None,
                 }),
                 ExprOp::Cast(name) => inner().map(|field| LoadColumn {
                     ty: path.ty.clone(),
@@ -220,8 +222,13 @@ impl Pruner<'_> {
             }
         }
         let mut fields = Wanted::default();
-        let result = paths.iter().map(|path| answer(path, load, &mut fields)).collect();
-        let columns: Vec<_> = fields.paths.iter().filter_map(|path| read(path, load)).collect();
+        let result: Vec<_> = paths.iter().map(|path| answer(path, load, &mut fields)).collect();
+        let mut columns: Vec<_> = fields.paths.iter().filter_map(|path| read(path, load)).collect();
+        for (at, column) in
+            columns.iter_mut().enumerate().filter(|(_, column)| matches!(column.ty, Type::Map(_)))
+        {
+            column.only_keys = result.iter().filter(|path| root(path) == Some(at)).map(first_key).collect();
+        }
         let assumed_width = load.assumed_width.or(self.assumed_widths.get(&id).copied().flatten());
         Draft {
             inputs: Vec::new(),
@@ -338,6 +345,14 @@ fn innermost(path: &mut Expr) -> &mut Expr {
         path
     } else {
         innermost(&mut path.args[0])
+    }
+}
+
+/// The key that a path looks up in its column, if it starts with that.
+fn first_key(path: &Expr) -> Option<Arc<str>> {
+    match (&path.op, path.args.first()?) {
+        (ExprOp::Lookup(key), map) if map.as_column().is_some() => Some(key.clone()),
+        (_, inner) => first_key(inner),
     }
 }
 

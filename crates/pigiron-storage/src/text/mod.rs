@@ -23,6 +23,7 @@ mod output;
 mod patterns;
 mod records;
 mod schema_file;
+mod special;
 mod split_lines;
 mod store;
 mod survey;

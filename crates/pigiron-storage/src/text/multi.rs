@@ -6,7 +6,7 @@ use std::io::Write;
 use arrow::array::ArrayRef;
 use foldhash::HashMap;
 use pigiron_types::Shape;
-use pigiron_values::{Cell, Reader, Settings, java, print};
+use pigiron_values::{Cell, Reader, RowWriter, Settings, Views, java, print};
 
 use super::options::parse_delimiter;
 use super::output::{COMPRESSED_PIECE, as_tuples, compressed};
@@ -74,19 +74,18 @@ impl MultiStorer {
         Ok(())
     }
 
-    /// Where the last field is a key that is left out, Pig ends the line with a delimiter.
-    fn write_line(&self, row: Cell, out: &mut Vec<u8>) {
+    /// Where the last field is a key, Pig ends the line with a delimiter.
+    fn write_without_keys(&self, row: Cell, out: &mut Vec<u8>) {
         let mut follows_value = false;
         for (at, value) in row.items().enumerate() {
             if follows_value {
                 out.push(self.delimiter);
             }
-            follows_value = !(self.removes_keys && self.keys.contains(&at));
+            follows_value = !self.keys.contains(&at);
             if follows_value {
                 print::cell(value, out);
             }
         }
-        out.push(b'\n');
     }
 }
 
@@ -175,7 +174,12 @@ impl PartEncoder for MultiEncoder {
     fn encode(&mut self, columns: &[ArrayRef]) -> Result<Option<Piece>> {
         let tuples = as_tuples(columns, &self.storer.shape)?;
         let (reader, mut folders) = (Reader::new(&tuples)?, Vec::new());
-        for row in (0..tuples.len()).map(|row| reader.cell(row)) {
+        let MultiStorer { delimiter, removes_keys, shape, .. } = &self.storer;
+        let whole_lines = RowWriter::store(*delimiter);
+        let whole_lines =
+            (!removes_keys).then(|| whole_lines.lines_of(columns, shape.fields().is_none())).transpose()?;
+        let whole_lines = whole_lines.as_ref().map(|lines| Views::of(lines)).transpose()?;
+        for (at, row) in (0..tuples.len()).map(|row| reader.cell(row)).enumerate() {
             folders.clear();
             self.storer.write_folders(&row, &mut folders)?;
             let lines = match self.lines.get_mut(&folders) {
@@ -186,7 +190,11 @@ impl PartEncoder for MultiEncoder {
                 }
             };
             let before = lines.len();
-            self.storer.write_line(row, lines);
+            match whole_lines {
+                Some(whole) => lines.extend_from_slice(whole.get(at)),
+                None => self.storer.write_without_keys(row, lines),
+            }
+            lines.push(b'\n');
             self.bytes += lines.len() - before;
         }
         if self.bytes < COMPRESSED_PIECE { Ok(None) } else { self.flush() }

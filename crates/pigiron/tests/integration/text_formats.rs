@@ -16,6 +16,8 @@ tests![
     json_members_go_by_name_where_the_keys_allow,
     json_without_a_schema_is_a_map_of_texts,
     nested_json_is_maps_and_bags,
+    a_map_has_every_key_that_any_output_uses,
+    csv_without_a_schema_is_quoted_too,
     stored_values_come_back_as_they_were,
     values_that_a_storer_spoils_are_counted,
     no_key_leads_out_of_the_output,
@@ -175,6 +177,28 @@ fn nested_json_is_maps_and_bags() {
          b = FOREACH a GENERATE $0#'user'#'site', FLATTEN($0#'tags'); DUMP b;"
     ));
     assert_eq!(run.success(), "(a/b,[t#x])\n(a/b,2)\n");
+}
+
+fn a_map_has_every_key_that_any_output_uses() {
+    let sandbox = Sandbox::new();
+    let load = format!(
+        "a = LOAD 'in' USING {MAP_LOADER}('-nestedLoad') AS (m:map[]); b = FILTER a BY m#'at' == '1000.0';"
+    );
+    let by_key = "STORE (FOREACH b GENERATE m#'id') INTO 'id'; STORE (FOREACH a GENERATE m#'user'#'site') INTO 'site';";
+    sandbox.file("in", TWEET).script(&format!("{load} {by_key}")).success();
+    assert_eq!([sandbox.parts("id"), sandbox.parts("site")], [["7\n"], ["a/b\n"]]);
+    let whole = sandbox.script(&format!("{load} DUMP (FOREACH b GENERATE SIZE(m), m#'id');"));
+    assert_eq!(whole.success(), "(5,7)\n");
+}
+
+fn csv_without_a_schema_is_quoted_too() {
+    let sandbox = Sandbox::new();
+    let long = "x".repeat(70);
+    let script = "a = LOAD 'in'; b = FOREACH a GENERATE 1.5, $0..;
+        STORE a INTO 'a' USING CSVExcelStorage(',', 'NO_MULTILINE', 'WINDOWS'); STORE b INTO 'b' USING CSVExcelStorage('.');";
+    sandbox.file("in", format!("a,b\t\n{long}\"\n")).script(script).success();
+    assert_eq!(sandbox.parts("a"), [format!("\"a,b\",\n\"{long}\"\"\"\r\n")]);
+    assert_eq!(sandbox.parts("b"), [format!("\"1.5\".a,b.\n\"1.5\".\"{long}\"\"\"\n")]);
 }
 
 fn stored_values_come_back_as_they_were() {

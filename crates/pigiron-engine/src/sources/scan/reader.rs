@@ -123,6 +123,7 @@ impl SplitReader {
                 field: column.part.field()?,
                 ty: column.ty.clone(),
                 is_only_counted: column.is_only_counted,
+                only_keys: column.only_keys.clone(),
             })
         };
         let fields: Vec<_> = recipe.load.columns.iter().filter_map(wanted).collect();

@@ -1,8 +1,8 @@
 //! CSVExcelStorage as a storer. A value is quoted only where it must be.
 
 use arrow::array::ArrayRef;
-use pigiron_types::Shape;
-use pigiron_values::{Cell, Reader, java};
+use pigiron_types::{Shape, Type};
+use pigiron_values::{BytesBuilder, Lists, Reader, RowWriter, Views, java, pig_type};
 
 use super::{HeaderRule, LineEnds, Options};
 use crate::codec::Codec;
@@ -11,6 +11,7 @@ use crate::files::Location;
 use crate::formats::Target;
 use crate::storer::{PartFile, StoreFormat};
 use crate::text::output::{LineFormat, Losses, as_tuples, names};
+use crate::text::special::special_rows;
 
 #[derive(Clone, Debug)]
 pub struct CsvStorer {
@@ -26,15 +27,35 @@ impl CsvStorer {
         Ok(CsvStorer { options, codec, shape: to.shape.clone(), bare_line_breaks: Losses::default() })
     }
 
-    #[inline]
-    fn write_value(&self, value: Cell, out: &mut Vec<u8>) {
-        let (start, delimiter) = (out.len(), self.options.delimiter);
-        java::to_string(value, out);
+    /// The values, such that printing them plainly gives CSV.
+    fn escaped(&self, values: &ArrayRef) -> Result<ArrayRef> {
+        let delimiter = self.options.delimiter;
+        let texts = match pig_type(values.data_type()) {
+            ty if ty.is_number() && !delimiter.is_ascii_alphanumeric() && !b"+-.".contains(&delimiter) => {
+                return Ok(values.clone());
+            }
+            Type::CharArray | Type::Bytes => values.clone(),
+            _ => java::strings(values)?,
+        };
         let is_special =
-            |byte: &u8| (*byte == delimiter) | (*byte == b'"') | (*byte == b'\n') | (*byte == b'\r');
-        if out[start..].iter().fold(false, |found, byte| found | is_special(byte)) {
-            self.write_special(&out.split_off(start), out);
+            move |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
+        let special = special_rows(&texts, is_special)?;
+        if !special.contains(&true) {
+            return Ok(texts);
         }
+        let views = Views::of(&texts)?;
+        let mut escaped = BytesBuilder::sharing(views, texts.len());
+        for (row, is_special) in special.into_iter().enumerate() {
+            match is_special {
+                _ if texts.is_null(row) => escaped.push_null(),
+                false => escaped.push_part(row, views.get(row)),
+                true => escaped.push_with(|out| {
+                    self.write_special(views.get(row), out);
+                    Ok(true)
+                })?,
+            }
+        }
+        Ok(escaped.finish())
     }
 
     fn write_special(&self, value: &[u8], out: &mut Vec<u8>) {
@@ -70,22 +91,26 @@ impl StoreFormat for CsvStorer {
 
 impl LineFormat for CsvStorer {
     fn write(&self, columns: &[ArrayRef], out: &mut Vec<u8>) -> Result<()> {
-        let tuples = as_tuples(columns, &self.shape)?;
-        let reader = Reader::new(&tuples)?;
-        for row in 0..tuples.len() {
-            let mut ends_in_null = true;
-            for (at, value) in reader.cell(row).items().enumerate() {
-                if at > 0 {
-                    out.push(self.options.delimiter);
-                }
-                ends_in_null = value.is_null();
-                self.write_value(value, out);
-            }
+        let is_ragged = self.shape.fields().is_none();
+        let columns = if is_ragged {
+            let rows = Lists::of(&as_tuples(columns, &self.shape)?)?;
+            let members = self.escaped(&rows.items)?;
+            vec![rows.with_items(members).into_ragged()?]
+        } else {
+            columns.iter().map(|column| self.escaped(column)).collect::<Result<_>>()?
+        };
+        let writer = RowWriter::store(self.options.delimiter);
+        if self.options.line_ends != LineEnds::Windows {
+            return Ok(writer.write(&columns, is_ragged, out)?);
+        }
+        let (lines, last) =
+            (writer.lines_of(&columns, is_ragged)?, Reader::all(&columns[columns.len() - 1..])?);
+        let (views, last) = (Views::of(&lines)?, &last[0]);
+        for row in 0..lines.len() {
             // Pig adds the CR to the last value, so a row without one gets none.
-            if self.options.line_ends == LineEnds::Windows && !ends_in_null {
-                out.push(b'\r');
-            }
-            out.push(b'\n');
+            let value = if is_ragged { last.cell(row).items().last() } else { Some(last.cell(row)) };
+            out.extend_from_slice(views.get(row));
+            out.extend_from_slice(if value.is_none_or(|value| value.is_null()) { b"\n" } else { b"\r\n" });
         }
         Ok(())
     }
@@ -94,7 +119,7 @@ impl LineFormat for CsvStorer {
         let fields = self.shape.fields().filter(|_| self.options.header == HeaderRule::Write)?;
         let mut header = Vec::new();
         for name in names(fields) {
-            self.write_value(Cell::Text(name.as_bytes()), &mut header);
+            self.write_special(name.as_bytes(), &mut header);
             header.push(self.options.delimiter);
         }
         *header.last_mut()? = b'\n';

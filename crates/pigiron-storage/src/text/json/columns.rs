@@ -33,7 +33,7 @@ impl Columns<'_> {
                 let (bags, elements) = self.lists(values, Kind::Array, push);
                 listed(bags, self.tuples(&elements, shape, None)?, |bags| Ok(bags.into_bag()))?
             }
-            Type::Map(of) => self.maps(values, |members| self.build(members, of))?,
+            Type::Map(of) => self.maps(values, |_| true, |members| self.build(members, of))?,
             Type::BigInteger => {
                 return Ok(recast(self.scalars(values, &Type::BigDecimal)?, ty, self.settings)?);
             }
@@ -43,14 +43,16 @@ impl Columns<'_> {
         Ok(converted)
     }
 
-    /// `build` makes the values of members.
+    /// Of the members that `is_wanted` picks, whose values `build` makes.
     pub fn maps(
         self,
         values: &[NodeId],
+        is_wanted: impl Fn(&NodeId) -> bool,
         build: impl Fn(&[NodeId]) -> Result<Converted>,
     ) -> Result<Converted> {
-        let (maps, members) =
-            self.lists(values, Kind::Object, |object, all| self.tape.push_entries(object, all));
+        let (maps, members) = self.lists(values, Kind::Object, |object, all| {
+            self.tape.push_entries(self.tape.children(object).filter(&is_wanted), all)
+        });
         let mut keys = TextBuilder::new(members.len());
         members.iter().for_each(|member| keys.push(self.tape.key(*member)));
         let values = build(&members)?;

@@ -80,6 +80,11 @@ impl Keys {
         &self.names[key as usize]
     }
 
+    /// In the order of their numbers.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(AsRef::as_ref)
+    }
+
     /// If `text` starts as it last did at this gap: the key there, and how far it is to the value.
     #[inline(always)]
     pub fn expected(&self, gap: Gap, text: &[u8]) -> Option<(KeyId, usize)> {

@@ -1,6 +1,8 @@
 //! elephant-bird's JsonLoader, which needs no schema: each line is a map, and every scalar in it a chararray.
 //! A line that is not one whole object gives no row.
 
+use std::sync::Arc;
+
 use arrow::array::new_null_array;
 use pigiron_types::{Content, Properties, Shape, Type};
 use pigiron_values::{
@@ -63,13 +65,17 @@ impl TextFormat for JsonMapLoader {
         Ok(Shape::Ragged(Content::Any))
     }
 
-    fn open(&self, split: &Split, _: &Shape, _: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
+    fn open(&self, split: &Split, _: &Shape, wanted: &[WantedField]) -> Result<Box<dyn ChunkReader>> {
+        let maps = wanted.iter().filter(|wanted| matches!(wanted.ty, Type::Map(_)));
+        let only_keys =
+            maps.map(|map| map.only_keys.clone()).collect::<Option<Vec<_>>>().map(|keys| keys.concat());
         let lines = self.input.lines(split)?;
         Ok(Box::new(MapChunk {
             lines,
             parser: Parser::lenient(),
             options: self.options,
             objects: Vec::new(),
+            only_keys,
         }))
     }
 }
@@ -79,6 +85,7 @@ struct MapChunk {
     parser: Parser,
     options: Options,
     objects: Vec<NodeId>,
+    only_keys: Option<Vec<Arc<str>>>,
 }
 
 impl ChunkReader for MapChunk {
@@ -114,7 +121,7 @@ impl MapChunk {
 
     fn write_map(&self, object: NodeId, out: AnyWriter) {
         let (tape, mut members) = (self.tape(), Vec::new());
-        tape.push_entries(object, &mut members);
+        tape.push_entries(tape.children(object), &mut members);
         out.map(members.into_iter().map(|member| (tape.key(member), member)), |member, out| {
             self.write(member, out)
         });
@@ -136,8 +143,15 @@ impl MapChunk {
     fn field(&self, field: usize, objects: &[NodeId], ty: &Type, settings: &Settings) -> Result<Converted> {
         let columns = Columns { lines: &self.lines, tape: self.tape(), settings };
         let loaded = match field {
-            0 if matches!(ty, Type::Map(_)) => columns
-                .maps(objects, |members| Ok(self.as_any(members, |member, out| self.write(member, out))))?,
+            0 if matches!(ty, Type::Map(_)) => {
+                let is_used = |name: &str| {
+                    self.only_keys.as_ref().is_none_or(|keys| keys.iter().any(|key| **key == *name))
+                };
+                let used: Vec<bool> = columns.tape.keys.names().map(is_used).collect();
+                let values =
+                    |members: &[NodeId]| Ok(self.as_any(members, |member, out| self.write(member, out)));
+                columns.maps(objects, |member| used[columns.tape.node(*member).key as usize], values)?
+            }
             0 => self.as_any(objects, |object, out| self.write_map(object, out)),
             1 if self.options.includes_line => columns.build(objects, &Type::CharArray)?,
             _ => Converted::clean(new_null_array(&arrow_type(ty), objects.len())),
@@ -161,7 +175,7 @@ fn reprint(tape: Tape, value: NodeId, out: &mut Vec<u8>) {
         }
         Kind::Object => {
             let mut members = Vec::new();
-            tape.push_entries(value, &mut members);
+            tape.push_entries(tape.children(value), &mut members);
             java::sort_as_hash_map(&mut members, |member| tape.key(*member));
             print::listed(*b"{}", b",", members, out, |member, out| {
                 quoted(tape.key(member).as_bytes(), out);
@@ -172,11 +186,13 @@ fn reprint(tape: Tape, value: NodeId, out: &mut Vec<u8>) {
         Kind::Array => {
             print::listed(*b"[]", b",", tape.children(value), out, |it, out| reprint(tape, it, out))
         }
-        Kind::Int | Kind::Long => print::long(parse::long(raw).unwrap_or_default(), out),
+        Kind::Int | Kind::Long if matches!(raw, [b'0', ..] | [b'-', b'0', ..]) => {
+            print::long(parse::long(raw).unwrap_or_default(), out)
+        }
         Kind::Decimal if raw.iter().any(|byte| b".eE".contains(byte)) => {
             print::double(parse::double(raw).unwrap_or_default(), out)
         }
-        Kind::Decimal | Kind::Boolean => out.extend_from_slice(raw),
+        Kind::Int | Kind::Long | Kind::Decimal | Kind::Boolean => out.extend_from_slice(raw),
     }
 }
 

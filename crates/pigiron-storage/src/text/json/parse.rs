@@ -310,7 +310,7 @@ mod tests {
     fn rebuilt(tape: Tape, id: NodeId) -> Value {
         let (mut text, mut members) = (Vec::new(), Vec::new());
         tape.write_value(id, &mut text);
-        tape.push_entries(id, &mut members);
+        tape.push_entries(tape.children(id), &mut members);
         let entry = |member: NodeId| (tape.key(member).to_owned(), rebuilt(tape, member));
         match tape.node(id).kind {
             Kind::Null => Value::Null,

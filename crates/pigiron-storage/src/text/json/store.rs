@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, AsArray};
+use arrow::datatypes::Float64Type;
 use pigiron_types::{Field, Schema, Type};
-use pigiron_values::{Cell, Reader, java, print};
+use pigiron_values::{Cell, Reader, java, pig_type, print};
 
 use super::strings::quote;
 use crate::codec::Codec;
@@ -14,6 +15,7 @@ use crate::formats::Target;
 use crate::storer::{PartFile, StoreFormat};
 use crate::text::output::{LineFormat, names};
 use crate::text::schema_file;
+use crate::text::special::special_rows;
 
 #[derive(Clone, Debug)]
 pub struct JsonStorer {
@@ -148,10 +150,46 @@ impl StoreFormat for JsonStorer {
 impl LineFormat for JsonStorer {
     fn write(&self, columns: &[ArrayRef], out: &mut Vec<u8>) -> Result<()> {
         let readers = Reader::all(columns)?;
+        let forms = columns.iter().map(Form::of).collect::<Result<Vec<_>>>()?;
         for row in 0..columns.first().map_or(0, |column| column.len()) {
-            write_object(&self.members, readers.iter().map(|reader| reader.cell(row)), out)?;
-            out.push(b'\n');
+            for ((member, reader), form) in self.members.iter().zip(&readers).zip(&forms) {
+                out.extend_from_slice(&member.lead);
+                match form {
+                    _ if reader.is_null(row) => out.extend_from_slice(b"null"),
+                    Form::Number => reader.print(row, out),
+                    Form::Text { needs_escapes } if !needs_escapes[row] => {
+                        out.push(b'"');
+                        reader.print(row, out);
+                        out.push(b'"');
+                    }
+                    _ => member.write(reader.cell(row), out)?,
+                }
+            }
+            out.extend_from_slice(b"}\n");
         }
         Ok(())
+    }
+}
+
+/// The usual columns are written as they print.
+enum Form {
+    Number,
+    Text { needs_escapes: Vec<bool> },
+    Other,
+}
+
+impl Form {
+    fn of(column: &ArrayRef) -> Result<Form> {
+        Ok(match pig_type(column.data_type()) {
+            Type::Int | Type::Long => Form::Number,
+            Type::Double if column.as_primitive::<Float64Type>().values().iter().all(|it| it.is_finite()) => {
+                Form::Number
+            }
+            Type::CharArray | Type::Bytes => {
+                let is_special = |byte: u8| !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\');
+                Form::Text { needs_escapes: special_rows(column, is_special)? }
+            }
+            _ => Form::Other,
+        })
     }
 }

@@ -91,10 +91,11 @@ impl<'a> Tape<'a> {
         self.keys.name(self.node(id).key)
     }
 
-    /// Appends the members of an object. Of those with one key, the last counts.
-    pub fn push_entries(self, object: NodeId, entries: &mut Vec<NodeId>) {
+    /// Appends members of one object. Of those with one key, the last counts.
+    #[inline]
+    pub fn push_entries(self, members: impl Iterator<Item = NodeId>, entries: &mut Vec<NodeId>) {
         let (start, mut seen, mut may_repeat) = (entries.len(), [0u64; 8], false);
-        for member in self.children(object) {
+        for member in members {
             let key = self.node(member).key as usize;
             let (word, bit) = (&mut seen[key / 64 % 8], 1 << (key % 64));
             may_repeat |= *word & bit != 0;
