@@ -82,16 +82,6 @@ impl<'a> Iterator for Items<'a> {
         }
     }
 
-    fn nth(&mut self, skipped: usize) -> Option<Cell<'a>> {
-        match &mut self.0 {
-            Source::Columns(columns, row) => Some(columns.nth(skipped)?.cell(*row)),
-            Source::Rows(reader, rows) => Some(reader.cell(rows.nth(skipped)?)),
-            Source::Encoded(bytes) => {
-                std::iter::from_fn(|| any::next_item(bytes)).nth(skipped).map(any::decode)
-            }
-        }
-    }
-
     fn count(mut self) -> usize {
         match &mut self.0 {
             Source::Columns(columns, _) => columns.len(),

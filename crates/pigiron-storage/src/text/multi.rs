@@ -5,11 +5,10 @@ use std::io::Write;
 
 use arrow::array::ArrayRef;
 use foldhash::HashMap;
-use pigiron_types::Shape;
 use pigiron_values::{Cell, Reader, RowWriter, Settings, Views, java, print};
 
 use super::options::parse_delimiter;
-use super::output::{COMPRESSED_PIECE, as_tuples, compressed};
+use super::output::{COMPRESSED_PIECE, compressed, values_of};
 use crate::codec::Codec;
 use crate::error::{Result, invalid};
 use crate::files::{FileWriter, Location};
@@ -25,7 +24,7 @@ pub struct MultiStorer {
     codec: Option<Codec>,
     delimiter: u8,
     removes_keys: bool,
-    shape: Shape,
+    is_ragged: bool,
 }
 
 impl MultiStorer {
@@ -53,18 +52,20 @@ impl MultiStorer {
             codec,
             delimiter: arguments.get(3).map_or(Ok(b'\t'), |text| parse_delimiter(text))?,
             removes_keys: arguments.get(4).is_some_and(|word| word.eq_ignore_ascii_case("true")),
-            shape: to.shape.clone(),
+            is_ragged: to.shape.fields().is_none(),
         })
     }
 
     /// Appends the row's keys, each made a folder's name and followed by a slash.
-    fn write_folders(&self, row: &Cell, out: &mut Vec<u8>) -> Result<()> {
+    fn write_folders(&self, columns: &[Reader], row: usize, out: &mut Vec<u8>) -> Result<()> {
         for key in &self.keys {
             let start = out.len();
-            match row.clone().items().nth(*key) {
-                None => {
-                    return invalid(format!("MultiStorage's key is field {key}, which the row {row} lacks"));
-                }
+            let value = match self.is_ragged {
+                true => values_of(columns, true, row).nth(*key),
+                false => columns.get(*key).map(|column| column.cell(row)),
+            };
+            match value {
+                None => return invalid(format!("MultiStorage's key is ${key}, and a row has no such field")),
                 Some(Cell::Null) => out.extend_from_slice(b"null"),
                 Some(value) => java::to_string(value, out),
             }
@@ -75,9 +76,9 @@ impl MultiStorer {
     }
 
     /// Where the last field is a key, Pig ends the line with a delimiter.
-    fn write_without_keys(&self, row: Cell, out: &mut Vec<u8>) {
+    fn write_without_keys(&self, columns: &[Reader], row: usize, out: &mut Vec<u8>) {
         let mut follows_value = false;
-        for (at, value) in row.items().enumerate() {
+        for (at, value) in values_of(columns, self.is_ragged, row).enumerate() {
             if follows_value {
                 out.push(self.delimiter);
             }
@@ -172,16 +173,14 @@ impl MultiEncoder {
 
 impl PartEncoder for MultiEncoder {
     fn encode(&mut self, columns: &[ArrayRef]) -> Result<Option<Piece>> {
-        let tuples = as_tuples(columns, &self.storer.shape)?;
-        let (reader, mut folders) = (Reader::new(&tuples)?, Vec::new());
-        let MultiStorer { delimiter, removes_keys, shape, .. } = &self.storer;
-        let whole_lines = RowWriter::store(*delimiter);
+        let (readers, mut folders) = (Reader::all(columns)?, Vec::new());
+        let MultiStorer { delimiter, removes_keys, is_ragged, .. } = self.storer;
         let whole_lines =
-            (!removes_keys).then(|| whole_lines.lines_of(columns, shape.fields().is_none())).transpose()?;
+            (!removes_keys).then(|| RowWriter::store(delimiter).lines_of(columns, is_ragged)).transpose()?;
         let whole_lines = whole_lines.as_ref().map(|lines| Views::of(lines)).transpose()?;
-        for (at, row) in (0..tuples.len()).map(|row| reader.cell(row)).enumerate() {
+        for row in 0..columns.first().map_or(0, |column| column.len()) {
             folders.clear();
-            self.storer.write_folders(&row, &mut folders)?;
+            self.storer.write_folders(&readers, row, &mut folders)?;
             let lines = match self.lines.get_mut(&folders) {
                 Some(lines) => lines,
                 None => {
@@ -191,8 +190,8 @@ impl PartEncoder for MultiEncoder {
             };
             let before = lines.len();
             match whole_lines {
-                Some(whole) => lines.extend_from_slice(whole.get(at)),
-                None => self.storer.write_without_keys(row, lines),
+                Some(whole) => lines.extend_from_slice(whole.get(row)),
+                None => self.storer.write_without_keys(&readers, row, lines),
             }
             lines.push(b'\n');
             self.bytes += lines.len() - before;

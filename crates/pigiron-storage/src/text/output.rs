@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrow::array::ArrayRef;
-use pigiron_types::{Field, Shape};
-use pigiron_values::{Settings, concat, tuple_array};
+use pigiron_types::Field;
+use pigiron_values::{Cell, Reader, Settings};
 
 use crate::codec::Codec;
 use crate::error::{AtPath, Result};
@@ -95,12 +95,15 @@ pub fn compressed(text: Vec<u8>, codec: Option<Codec>, path: &Location) -> Resul
     }
 }
 
-/// Each row as one tuple, whether it has a schema or not.
-pub fn as_tuples(columns: &[ArrayRef], shape: &Shape) -> Result<ArrayRef> {
-    Ok(match (shape, columns) {
-        (Shape::Known(_), _) => tuple_array(columns.to_vec(), None),
-        (Shape::Ragged(_), [tuples]) => tuples.clone(),
-        (Shape::Ragged(_), _) => concat(columns)?,
+/// A row's values. Without a schema each column is a tuple of some of them.
+#[inline]
+pub fn values_of<'a>(columns: &'a [Reader], is_ragged: bool, row: usize) -> impl Iterator<Item = Cell<'a>> {
+    columns.iter().flat_map(move |column| {
+        let (own, members) = match column.cell(row) {
+            Cell::Tuple(members) if is_ragged => (None, members),
+            value => (Some(value), Cell::Null.items()),
+        };
+        own.into_iter().chain(members)
     })
 }
 

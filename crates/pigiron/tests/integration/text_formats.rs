@@ -17,7 +17,7 @@ tests![
     json_without_a_schema_is_a_map_of_texts,
     nested_json_is_maps_and_bags,
     a_map_has_every_key_that_any_output_uses,
-    csv_without_a_schema_is_quoted_too,
+    rows_without_a_schema_are_stored,
     stored_values_come_back_as_they_were,
     values_that_a_storer_spoils_are_counted,
     no_key_leads_out_of_the_output,
@@ -191,13 +191,16 @@ fn a_map_has_every_key_that_any_output_uses() {
     assert_eq!(whole.success(), "(5,7)\n");
 }
 
-fn csv_without_a_schema_is_quoted_too() {
+fn rows_without_a_schema_are_stored() {
     let sandbox = Sandbox::new();
     let long = "x".repeat(70);
     let script = "a = LOAD 'in'; b = FOREACH a GENERATE 1.5, $0..;
-        STORE a INTO 'a' USING CSVExcelStorage(',', 'NO_MULTILINE', 'WINDOWS'); STORE b INTO 'b' USING CSVExcelStorage('.');";
+        STORE a INTO 'a' USING CSVExcelStorage(',', 'NO_MULTILINE', 'WINDOWS'); STORE b INTO 'b' USING CSVExcelStorage('.');
+        c = FOREACH a GENERATE 1, $0.., 'k'; STORE c INTO 'c' USING MultiStorage('c', '0', 'none', '|', 'true');";
     sandbox.file("in", format!("a,b\t\n{long}\"\n")).script(script).success();
     assert_eq!(sandbox.parts("a"), [format!("\"a,b\",\n\"{long}\"\"\"\r\n")]);
+    let keyed = std::fs::read_to_string(sandbox.path("c/1/1-0000")).unwrap();
+    assert_eq!(keyed, format!("a,b||k\n{long}\"|k\n"));
     assert_eq!(sandbox.parts("b"), [format!("\"1.5\".a,b.\n\"1.5\".\"{long}\"\"\"\n")]);
 }
 

@@ -1,8 +1,8 @@
 //! CSVExcelStorage as a storer. A value is quoted only where it must be.
 
-use arrow::array::ArrayRef;
+use arrow::array::{Array, ArrayRef, AsArray};
 use pigiron_types::{Shape, Type};
-use pigiron_values::{BytesBuilder, Lists, Reader, RowWriter, Views, java, pig_type};
+use pigiron_values::{BytesBuilder, Lists, Reader, RowWriter, Views, java, pig_type, tuple_array};
 
 use super::{HeaderRule, LineEnds, Options};
 use crate::codec::Codec;
@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::files::Location;
 use crate::formats::Target;
 use crate::storer::{PartFile, StoreFormat};
-use crate::text::output::{LineFormat, Losses, as_tuples, names};
+use crate::text::output::{LineFormat, Losses, names, values_of};
 use crate::text::special::special_rows;
 
 #[derive(Clone, Debug)]
@@ -58,6 +58,16 @@ impl CsvStorer {
         Ok(escaped.finish())
     }
 
+    fn with_escaped_members(&self, tuples: &ArrayRef) -> Result<ArrayRef> {
+        if let Some(tuples) = tuples.as_struct_opt() {
+            let members = tuples.columns().iter().map(|member| self.escaped(member));
+            return Ok(tuple_array(members.collect::<Result<_>>()?, tuples.nulls().cloned()));
+        }
+        let tuples = Lists::of(tuples)?;
+        let members = self.escaped(&tuples.items)?;
+        Ok(tuples.with_items(members).into_ragged()?)
+    }
+
     fn write_special(&self, value: &[u8], out: &mut Vec<u8>) {
         let Options { delimiter, is_multiline, line_ends, .. } = self.options;
         let has_break = memchr::memchr2(b'\n', b'\r', value).is_some();
@@ -92,25 +102,21 @@ impl StoreFormat for CsvStorer {
 impl LineFormat for CsvStorer {
     fn write(&self, columns: &[ArrayRef], out: &mut Vec<u8>) -> Result<()> {
         let is_ragged = self.shape.fields().is_none();
-        let columns = if is_ragged {
-            let rows = Lists::of(&as_tuples(columns, &self.shape)?)?;
-            let members = self.escaped(&rows.items)?;
-            vec![rows.with_items(members).into_ragged()?]
-        } else {
-            columns.iter().map(|column| self.escaped(column)).collect::<Result<_>>()?
-        };
+        let escaped =
+            |column| if is_ragged { self.with_escaped_members(column) } else { self.escaped(column) };
+        let columns = columns.iter().map(escaped).collect::<Result<Vec<_>>>()?;
         let writer = RowWriter::store(self.options.delimiter);
         if self.options.line_ends != LineEnds::Windows {
             return Ok(writer.write(&columns, is_ragged, out)?);
         }
-        let (lines, last) =
-            (writer.lines_of(&columns, is_ragged)?, Reader::all(&columns[columns.len() - 1..])?);
-        let (views, last) = (Views::of(&lines)?, &last[0]);
+        let lines = writer.lines_of(&columns, is_ragged)?;
+        let (views, readers) = (Views::of(&lines)?, Reader::all(&columns)?);
+        let ending = if is_ragged { &readers } else { &readers[readers.len() - 1..] };
         for row in 0..lines.len() {
             // Pig adds the CR to the last value, so a row without one gets none.
-            let value = if is_ragged { last.cell(row).items().last() } else { Some(last.cell(row)) };
+            let has_last = values_of(ending, is_ragged, row).last().is_some_and(|value| !value.is_null());
             out.extend_from_slice(views.get(row));
-            out.extend_from_slice(if value.is_none_or(|value| value.is_null()) { b"\n" } else { b"\r\n" });
+            out.extend_from_slice(if has_last { b"\r\n" } else { b"\n" });
         }
         Ok(())
     }
