@@ -1,7 +1,8 @@
 //! A stripe's streams as Pig's arrays.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Read};
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{
@@ -10,7 +11,7 @@ use arrow::array::{
 };
 use arrow::buffer::NullBuffer;
 use arrow::compute::{filter, is_not_null, take};
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use orc_rust::proto::column_encoding::Kind as Encoding;
 use orc_rust::proto::stream::Kind as Stream;
 use orc_rust::proto::r#type::Kind;
@@ -27,14 +28,23 @@ use super::time::{self, Zones};
 use crate::binary::chunk::bag_tuples;
 use crate::binary::window::Window;
 use crate::binary::{MAX_RECORD_BYTES, damaged, too_large};
+use crate::files::OpenFile;
 
 /// In the lists of one chunk. Items can take no bytes at all, so their streams do not limit them.
 const MOST_ITEMS: usize = 1 << 28;
 
-/// What was fetched of one stripe.
+pub enum Place {
+    /// From a remote system, with the stripe's other streams.
+    Fetched(Bytes),
+    /// Read a little at a time, which keeps it in the CPU's cache.
+    InFile(Range<u64>),
+}
+
+/// The streams of one stripe that are in use.
 pub struct Streams<'a> {
     pub footer: &'a StripeFooter,
-    pub bytes: HashMap<(usize, Stream), Bytes>,
+    pub file: &'a OpenFile,
+    pub places: HashMap<(usize, Stream), Place>,
     pub compression: Compression,
     /// The zone in which datetimes are shown.
     pub zone: Zone,
@@ -91,7 +101,13 @@ struct Strings {
 
 impl Streams<'_> {
     fn open(&self, column: &Column, stream: Stream) -> Window {
-        self.compression.open(self.bytes.get(&(column.id, stream)).cloned().unwrap_or_default())
+        match self.places.get(&(column.id, stream)) {
+            Some(Place::Fetched(bytes)) => self.compression.open(bytes.clone().reader()),
+            Some(Place::InFile(range)) => {
+                self.compression.open(self.file.reader(range.clone()).take(range.end - range.start))
+            }
+            None => self.compression.open(io::empty()),
+        }
     }
 
     fn encoding(&self, column: &Column) -> io::Result<&ColumnEncoding> {
@@ -154,7 +170,7 @@ impl Streams<'_> {
                 )));
             }
         };
-        let has_nulls = self.bytes.contains_key(&(column.id, Stream::Present));
+        let has_nulls = self.places.contains_key(&(column.id, Stream::Present));
         Ok(Decoder { present: has_nulls.then(|| Bits::new(self.open(column, Stream::Present))), values })
     }
 

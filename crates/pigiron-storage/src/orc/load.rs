@@ -9,7 +9,7 @@ use orc_rust::proto::{StripeFooter, StripeInformation};
 use pigiron_types::{Field, Properties, Schema, Shape};
 use pigiron_values::Settings;
 
-use super::decode::{Decoder, Streams};
+use super::decode::{Decoder, Place, Streams};
 use super::statistics;
 use super::store::Options;
 use super::tail::{Column, Tail, stripe_footer};
@@ -96,11 +96,11 @@ impl LoadFormat for OrcLoader {
             Some(Wanted { column: column.clone(), is_only_counted })
         };
         let wanted = columns.iter().enumerate().map(wanted).collect();
-        let settings = self.settings.clone();
+        let (settings, is_remote) = (self.settings.clone(), path.is_remote());
         Ok(chunk::reader(
             path,
             source,
-            Stripes { file, tail, stripes, declared, wanted, settings, current: None },
+            Stripes { file, is_remote, tail, stripes, declared, wanted, settings, current: None },
         ))
     }
 }
@@ -120,6 +120,7 @@ struct Wanted {
 
 struct Stripes {
     file: OpenFile,
+    is_remote: bool,
     tail: Arc<Tail>,
     stripes: VecDeque<StripeInformation>,
     declared: Schema,
@@ -137,7 +138,7 @@ struct OpenStripe {
 }
 
 impl Stripes {
-    /// Two requests: one for the stripe's footer, and one for the streams in use.
+    /// On a remote system, two requests: one for the stripe's footer, and one for the streams in use.
     fn open(&self, stripe: &StripeInformation) -> io::Result<OpenStripe> {
         let (compression, footer_range) = (self.tail.compression, stripe_footer(stripe));
         let footer: StripeFooter = compression.read_message(self.file.read_range(footer_range.clone())?)?;
@@ -166,8 +167,12 @@ impl Stripes {
         if end != footer_range.start {
             return Err(damaged("a stripe's streams do not add up to its length"));
         }
-        let bytes = keys.into_iter().zip(self.file.read_ranges(&ranges)?).collect();
-        let streams = Streams { footer: &footer, bytes, compression, zone: self.settings.zone() };
+        let places: Vec<_> = match self.is_remote {
+            true => self.file.read_ranges(&ranges)?.into_iter().map(Place::Fetched).collect(),
+            false => ranges.iter().cloned().map(Place::InFile).collect(),
+        };
+        let (places, zone) = (keys.into_iter().zip(places).collect(), self.settings.zone());
+        let streams = Streams { footer: &footer, file: &self.file, places, compression, zone };
         let field = |(wanted, declared): (&Option<Wanted>, &Field)| match wanted {
             Some(wanted) if is_read(&wanted) => streams.decoder(&wanted.column, &declared.ty).map(Ok),
             Some(_) => Ok(Err(Stored::Counted)),

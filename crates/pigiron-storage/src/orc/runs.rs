@@ -21,11 +21,13 @@ pub const DELTA: u8 = 3;
 
 pub const SHORTEST_REPEAT: usize = 3;
 pub const LONGEST_RUN: usize = 512;
+const MOST_RUN_BYTES: usize = 9 * LONGEST_RUN;
 
 /// Values that are decoded a run at a time, and handed out in any number.
 pub struct Runs<T> {
     stream: Window,
-    run: fn(&mut Cursor, &mut Vec<T>) -> io::Result<()>,
+    /// Adds at least one run, and aims at a number of values in all.
+    run: fn(&mut Cursor, &mut Vec<T>, usize) -> io::Result<()>,
     ahead: Vec<T>,
 }
 
@@ -38,7 +40,7 @@ impl<T> Runs<T> {
             let known = values.len();
             self.stream.parse(|cursor| {
                 values.truncate(known);
-                (self.run)(cursor, &mut values)
+                (self.run)(cursor, &mut values, count)
             })?;
         }
         self.ahead = values.split_off(count);
@@ -47,17 +49,35 @@ impl<T> Runs<T> {
 }
 
 pub fn bytes(stream: Window) -> Runs<u8> {
-    Runs { stream, run: byte_run, ahead: Vec::new() }
+    Runs { stream, run: |cursor, out, count| several(cursor, out, count, byte_run), ahead: Vec::new() }
 }
 
 pub fn integers(stream: Window, is_version_2: bool, is_signed: bool) -> Runs<i64> {
-    let run = match (is_version_2, is_signed) {
-        (false, false) => first_version_run::<false>,
-        (false, true) => first_version_run::<true>,
-        (true, false) => second_version_run::<false>,
-        (true, true) => second_version_run::<true>,
+    let run: fn(&mut Cursor, &mut Vec<i64>, usize) -> io::Result<()> = match (is_version_2, is_signed) {
+        (false, false) => |cursor, out, count| several(cursor, out, count, first_version_run::<false>),
+        (false, true) => |cursor, out, count| several(cursor, out, count, first_version_run::<true>),
+        (true, false) => |cursor, out, count| several(cursor, out, count, second_version_run::<false>),
+        (true, true) => |cursor, out, count| several(cursor, out, count, second_version_run::<true>),
     };
     Runs { stream, run, ahead: Vec::new() }
+}
+
+/// Many runs are a few values long, so they are decoded in one loop for as long as the next is surely whole.
+#[inline(always)]
+fn several<T>(
+    cursor: &mut Cursor,
+    out: &mut Vec<T>,
+    count: usize,
+    run: impl Fn(&mut Cursor, &mut Vec<T>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut local = *cursor;
+    loop {
+        run(&mut local, out)?;
+        if out.len() >= count || local.rest.len() < MOST_RUN_BYTES {
+            *cursor = local;
+            return Ok(());
+        }
+    }
 }
 
 pub struct Bits {
@@ -115,10 +135,11 @@ fn first_version_run<const SIGNED: bool>(cursor: &mut Cursor, out: &mut Vec<i64>
     Ok(())
 }
 
+#[inline(always)]
 fn second_version_run<const SIGNED: bool>(cursor: &mut Cursor, out: &mut Vec<i64>) -> io::Result<()> {
     let header = cursor.byte()?;
     if header >> 6 == SHORT_REPEAT {
-        let value = integer::<SIGNED>(big_endian(cursor.take(usize::from(header >> 3) + 1)?));
+        let value = integer::<SIGNED>(big_endian(cursor, usize::from(header >> 3) + 1)?);
         // A fixed number of copies needs no loop.
         out.extend_from_slice(&[value; SHORTEST_REPEAT + 7]);
         out.truncate(out.len() - usize::from(7 - (header & 7)));
@@ -143,10 +164,11 @@ fn second_version_run<const SIGNED: bool>(cursor: &mut Cursor, out: &mut Vec<i64
 }
 
 /// Distances from a base, of which the few large ones have their high bits in a list of patches.
+#[inline(never)]
 fn patched_run(cursor: &mut Cursor, width: u32, count: usize, out: &mut Vec<i64>) -> io::Result<()> {
     let [third, fourth] = cursor.array()?;
     let (base_bytes, patch_width) = (usize::from(third >> 5) + 1, WIDTHS[usize::from(third & 31)]);
-    let (base, sign) = (big_endian(cursor.take(base_bytes)?), 1 << (8 * base_bytes - 1));
+    let (base, sign) = (big_endian(cursor, base_bytes)?, 1 << (8 * base_bytes - 1));
     let base = if base & sign == 0 { base as i64 } else { -((base ^ sign) as i64) };
     let (start, invalid) = (out.len(), || damaged("a run of integers has an impossible patch"));
     unpack(cursor, width, count, out, |distance| base.wrapping_add(distance as i64))?;
@@ -163,11 +185,17 @@ fn patched_run(cursor: &mut Cursor, width: u32, count: usize, out: &mut Vec<i64>
     Ok(())
 }
 
-fn big_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |value, byte| value << 8 | u64::from(*byte))
+/// Of one to eight bytes.
+#[inline(always)]
+fn big_endian(cursor: &mut Cursor, length: usize) -> io::Result<u64> {
+    let (word, bytes) = (cursor.rest.first_chunk(), cursor.take(length)?);
+    Ok(match word {
+        Some(word) => u64::from_be_bytes(*word) >> (64 - 8 * length),
+        None => bytes.iter().fold(0, |value, byte| value << 8 | u64::from(*byte)),
+    })
 }
 
-/// Values of one width, highest bit first. Each is one load of eight bytes, which may reach past the run.
+/// Values of one width, highest bit first.
 #[inline(always)]
 fn unpack(
     cursor: &mut Cursor,
@@ -176,19 +204,33 @@ fn unpack(
     out: &mut Vec<i64>,
     mut value: impl FnMut(u64) -> i64,
 ) -> io::Result<()> {
-    let (ahead, padded);
-    ahead = cursor.rest;
+    let ahead = cursor.rest;
     let packed = cursor.take((count * width as usize).div_ceil(8))?;
-    let bytes = if ahead.len() >= packed.len() + 8 {
-        ahead
-    } else {
-        padded = [packed, &[0; 8]].concat();
-        &padded
-    };
-    out.extend((0..count).map(|at| {
-        let bit = at * width as usize;
-        let word = bytes[bit / 8..].first_chunk().map_or(0, |word| u64::from_be_bytes(*word));
-        value(word << (bit % 8) >> (64 - width))
-    }));
+    match width {
+        8 => out.extend(packed.iter().map(|byte| value((*byte).into()))),
+        16 => out.extend(packed.as_chunks().0.iter().map(|bytes| value(u16::from_be_bytes(*bytes).into()))),
+        _ if ahead.len() >= packed.len() + 8 => unpack_any(ahead, width, count, out, value),
+        _ => unpack_any(&[packed, &[0; 8]].concat(), width, count, out, value),
+    }
     Ok(())
+}
+
+/// Each value is one load of eight bytes, so `bytes` must go on past the run.
+fn unpack_any(bytes: &[u8], width: u32, count: usize, out: &mut Vec<i64>, mut value: impl FnMut(u64) -> i64) {
+    let width = width as usize;
+    let word = move |bit: usize| {
+        bytes
+            .get(bit / 8..bit / 8 + 8)
+            .and_then(<[u8]>::first_chunk)
+            .map_or(0, |word| u64::from_be_bytes(*word) << (bit % 8))
+    };
+    if width < 8 {
+        // One load holds eight of these.
+        let end = out.len() + count;
+        for word in (0..count.div_ceil(8)).map(|group| word(group * 8 * width)) {
+            out.extend(std::array::from_fn::<_, 8, _>(|at| value(word << (at * width) >> (64 - width))));
+        }
+        return out.truncate(end);
+    }
+    out.extend((0..count).map(move |at| value(word(at * width) >> (64 - width))));
 }

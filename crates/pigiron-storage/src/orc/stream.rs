@@ -1,11 +1,10 @@
 //! Compression of ORC's streams and messages, in blocks that each have a header of three bytes.
 
-use std::io;
+use std::io::{self, Read};
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use orc_rust::proto::CompressionKind;
 
-use crate::binary::cursor::Cursor;
 use crate::binary::window::{Source, Window};
 use crate::binary::{MAX_RECORD_BYTES, damaged, too_large};
 use crate::codec::BlockCodec;
@@ -36,18 +35,21 @@ impl Compression {
     }
 
     /// A stream's content, decompressed one block at a time.
-    pub fn open(self, stream: Bytes) -> Window {
-        Window::new(Blocks { compression: self, rest: stream }, 0)
+    pub fn open(self, stream: impl Read + Send + 'static) -> Window {
+        let stream = Window::new(stream, 0);
+        match self.codec() {
+            Some(codec) => Window::new(Blocks { codec, block_bytes: self.block_bytes, stream }, 0),
+            None => stream,
+        }
     }
 
     pub fn read_message<M: prost::Message + Default>(self, stream: Bytes) -> io::Result<M> {
-        let (mut blocks, mut content) = (Blocks { compression: self, rest: stream }, Vec::new());
-        while blocks.append_to(&mut content)? {
-            if content.len() > MAX_RECORD_BYTES {
-                return Err(too_large("a footer", MAX_RECORD_BYTES));
-            }
+        let mut stream = self.open(stream.reader());
+        let content = stream.peek(MAX_RECORD_BYTES)?;
+        if content.len() >= MAX_RECORD_BYTES {
+            return Err(too_large("a footer", MAX_RECORD_BYTES));
         }
-        M::decode(&content[..]).map_err(|_| damaged("a footer cannot be decoded"))
+        M::decode(content).map_err(|_| damaged("a footer cannot be decoded"))
     }
 
     /// Appends a stream with this content, and gives its length.
@@ -69,26 +71,22 @@ impl Compression {
 }
 
 struct Blocks {
-    compression: Compression,
-    rest: Bytes,
+    codec: BlockCodec,
+    block_bytes: usize,
+    stream: Window,
 }
 
 impl Source for Blocks {
     fn append_to(&mut self, buffer: &mut Vec<u8>) -> io::Result<bool> {
-        let mut cursor = Cursor::new(&self.rest);
-        match self.compression.codec() {
-            _ if cursor.rest.is_empty() => return Ok(false),
-            None => buffer.extend_from_slice(cursor.take(cursor.rest.len().min(USUAL_BLOCK_BYTES))?),
-            Some(codec) => {
-                let [low, middle, high] = cursor.array()?;
-                let block = cursor.take(u32::from_le_bytes([low, middle, high, 0]) as usize >> 1)?;
-                match low & 1 {
-                    0 => codec.decompress(block, self.compression.block_bytes, buffer)?,
-                    _ => buffer.extend_from_slice(block),
-                }
-            }
+        if self.stream.is_at_end()? {
+            return Ok(false);
         }
-        self.rest = self.rest.slice(self.rest.len() - cursor.rest.len()..);
+        let [low, middle, high] = self.stream.parse(|cursor| cursor.array())?;
+        let block = self.stream.take(u32::from_le_bytes([low, middle, high, 0]) as usize >> 1)?;
+        match low & 1 {
+            0 => self.codec.decompress(block, self.block_bytes, buffer)?,
+            _ => buffer.extend_from_slice(block),
+        }
         Ok(true)
     }
 }

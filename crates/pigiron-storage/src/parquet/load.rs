@@ -119,7 +119,7 @@ impl LoadFormat for ParquetLoader {
             places[wanted.field] = read.binary_search(&column).map_err(|_| Stored::Counted);
         }
         let (projection, is_remote) =
-            (ProjectionMask::roots(footer.parquet_schema(), read), path.as_local().is_none());
+            (ProjectionMask::roots(footer.parquet_schema(), read), path.is_remote());
         let groups =
             RowGroups { file, is_remote, footer, projection, places, groups, batches: None, rows_due: 0 };
         Ok(chunk::reader(path, source, groups))
