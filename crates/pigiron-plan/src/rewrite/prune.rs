@@ -216,7 +216,7 @@ impl Pruner<'_> {
         }
         fn answer(path: &Expr, load: &Load, fields: &mut Wanted) -> Expr {
             if read(path, load).is_some() {
-                fields.split(path)
+                Expr::column(fields.place(path), path.ty.clone())
             } else {
                 path.with_args(|arg| answer(arg, load, fields))
             }

@@ -25,6 +25,9 @@ fn fields_and_filters_reach_the_scan() {
         .script("a = LOAD 'a.txt'; f = FILTER a BY $7 > 1; r = FOREACH f GENERATE $2; EXPLAIN r;")
         .success();
     assert!(plan.contains("reads $2: bytearray, $7: int\n    keeps rows where $7 > 1"), "{plan}");
+    let loose = "a = LOAD 'a.json' USING com.twitter.elephantbird.pig.load.JsonLoader();";
+    let plan = Sandbox::new().script(&format!("{loose} r = FOREACH a GENERATE $0#'k'; EXPLAIN r;")).success();
+    assert!(plan.contains("reads $0: map[]"), "{plan}");
 }
 
 fn common_uses_of_a_group_build_no_bag() {

@@ -125,14 +125,8 @@ impl CsvChunk {
                 return Ok(numbers);
             }
         }
-        let mut are_values = true;
-        let mut inner = vec![Span::default(); fields.len()];
-        for (inner, field) in inner.iter_mut().zip(fields) {
-            let is_value;
-            (*inner, is_value) = self.quotes.stripped(*field);
-            are_values &= is_value;
-        }
-        if are_values {
+        let mut inner = fields.to_vec();
+        if self.quotes.strip_all(&mut inner) {
             return text.convert(&inner, ty, settings);
         }
         text.convert_rewritten(fields, ty, settings, |at, field, out| {

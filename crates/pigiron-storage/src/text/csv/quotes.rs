@@ -8,6 +8,8 @@
 //! marks    ^   ^   ^ ^^ ^
 //! ```
 
+use pigiron_values::vectorized;
+
 use crate::text::index::{Quoting, Span};
 use crate::text::masks::{Instructions, Masks};
 
@@ -30,6 +32,21 @@ impl Quotes {
         Quotes { is_multiline, ..Quotes::default() }
     }
 
+    /// Strips each field, and says whether that leaves the values of all.
+    pub fn strip_all(&self, fields: &mut [Span]) -> bool {
+        vectorized(
+            #[inline(always)]
+            move || {
+                let mut are_values = true;
+                for field in fields {
+                    let (inner, is_value) = self.stripped(*field);
+                    (*field, are_values) = (inner, are_values & is_value);
+                }
+                are_values
+            },
+        )
+    }
+
     /// A field without its outer quotes, and whether that is its value. If not, it needs [`unquote`].
     #[inline(always)]
     pub fn stripped(&self, field: Span) -> (Span, bool) {
@@ -45,6 +62,7 @@ impl Quotes {
     }
 
     /// How many bytes from a span's start have no mark. It counts little further than the span goes.
+    #[inline(never)]
     fn unmarked_run(&self, span: Span) -> u32 {
         let mut length = 0;
         loop {
