@@ -13,6 +13,7 @@ use pigiron_values::Settings;
 use crate::error::{Result, invalid};
 use crate::files::Location;
 use crate::orc::Stripe;
+use crate::text::Share;
 
 pub type Storer = Arc<dyn StoreFormat>;
 
@@ -52,8 +53,8 @@ pub trait StoreFormat: Debug + Send + Sync {
 
 pub enum Piece {
     Bytes(Vec<u8>),
-    /// Bytes for several files, each with its name.
-    Named(Vec<(String, Vec<u8>)>),
+    /// For a part that is several files.
+    Shares(Vec<Share>),
     RowGroup(Vec<ArrowColumnChunk>),
     Stripe(Stripe),
 }
@@ -85,7 +86,7 @@ impl Piece {
     pub fn bytes(&self) -> usize {
         match self {
             Piece::Bytes(bytes) => bytes.len(),
-            Piece::Named(files) => files.iter().map(|(name, bytes)| name.len() + bytes.len()).sum(),
+            Piece::Shares(shares) => shares.iter().map(Share::bytes).sum(),
             Piece::RowGroup(chunks) => chunks.iter().map(|chunk| chunk.close().bytes_written as usize).sum(),
             Piece::Stripe(stripe) => stripe.bytes.len(),
         }

@@ -35,7 +35,7 @@ pub use csv::{CsvLoader, CsvStorer};
 pub use fixed_width::{FixedWidthLoader, FixedWidthStorer};
 pub use json::{JsonLoader, JsonMapLoader, JsonStorer};
 pub use load::{TextLoader, delimited_lines};
-pub use multi::MultiStorer;
+pub use multi::{MultiStorer, Share};
 pub use options::parse_delimiter;
 pub use patterns::PatternLoader;
 pub use store::TextStorer;

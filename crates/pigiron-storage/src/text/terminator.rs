@@ -2,7 +2,7 @@
 
 use std::io;
 
-use memchr::{memmem, memrchr2};
+use memchr::{memmem, memrchr, memrchr2, memrchr3};
 use pigiron_types::Properties;
 
 use super::masks::{Instructions, Kernel, Level};
@@ -73,12 +73,11 @@ impl Terminator {
 fn last_unquoted_end(mut bytes: &[u8]) -> Option<usize> {
     let mut is_quoted = has_odd_quotes(bytes);
     loop {
-        let at = memrchr2(b'\n', b'\r', bytes)?;
-        is_quoted ^= has_odd_quotes(&bytes[at..]);
-        if !is_quoted {
+        let at = if is_quoted { memrchr(b'"', bytes) } else { memrchr3(b'"', b'\n', b'\r', bytes) }?;
+        if bytes[at] != b'"' {
             return Some(at + 1);
         }
-        bytes = &bytes[..at];
+        (bytes, is_quoted) = (&bytes[..at], !is_quoted);
     }
 }
 

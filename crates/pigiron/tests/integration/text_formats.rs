@@ -21,6 +21,7 @@ tests![
     stored_values_come_back_as_they_were,
     values_that_a_storer_spoils_are_counted,
     no_key_leads_out_of_the_output,
+    a_keys_rows_keep_their_order_whether_few_or_many,
     keys_outnumber_the_open_files,
 ];
 
@@ -241,6 +242,16 @@ fn no_key_leads_out_of_the_output() {
     let files =
         keys.map(|key| format!("out/{key}/{key}-0000")).into_iter().chain(["out/_SUCCESS".to_owned()]);
     assert_eq!(files_under(&sandbox.path("deep")), files.map(PathBuf::from).collect());
+}
+
+fn a_keys_rows_keep_their_order_whether_few_or_many() {
+    let key = |row: usize| if (20_000..50_000).contains(&row) || row.is_multiple_of(100) { "a" } else { "b" };
+    let sandbox = Sandbox::new();
+    sandbox.file("in", (0..70_000).map(|row| format!("{}\t{row}\n", key(row))).collect::<String>());
+    let script = "a = LOAD 'in'; STORE a INTO 'out' USING MultiStorage('out', '0', 'gz'); exec;
+        b = LOAD 'out/a.gz/a-0000.gz'; DUMP b;";
+    let rows = (0..70_000).filter(|row| key(*row) == "a").map(|row| format!("(a,{row})\n"));
+    assert_eq!(in_splits(&sandbox, "64k", script).success(), rows.collect::<String>());
 }
 
 fn keys_outnumber_the_open_files() {

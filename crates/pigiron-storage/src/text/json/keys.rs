@@ -101,14 +101,14 @@ impl Keys {
         let key = self.ids.get(&self.sought).copied().unwrap_or_else(|| {
             self.ids.insert(self.sought.clone(), self.names.len() as KeyId);
             self.names.push(String::from_utf8_lossy(&self.sought[1..]).into());
-            self.leads.extend([NO_LEAD; 2]);
+            self.leads.resize(2 * self.names.len().min(MOST_KEYS), NO_LEAD);
             self.names.len() as KeyId - 1
         });
-        if lead.len() <= LEAD_BYTES {
+        if let Some(expected) = self.leads.get_mut(gap.0).filter(|_| lead.len() <= LEAD_BYTES) {
             let (mut text, mut mask) = ([0; LEAD_BYTES], [0; LEAD_BYTES]);
             text[..lead.len()].copy_from_slice(lead);
             mask[..lead.len()].fill(u8::MAX);
-            self.leads[gap.0] = Lead { text, mask, len: lead.len() as u32, key };
+            *expected = Lead { text, mask, len: lead.len() as u32, key };
         }
         key
     }
