@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 
 from .dataset import DATA_SETS
-from .jobs import BINARY_JOBS, HARD_CASES, JOBS, UDF_JOBS
+from .jobs import BINARY_JOBS, HARD_CASES, JOBS, TEXT_FORMAT_JOBS, UDF_JOBS
 from .measure import CONTENDING_RATIO, STARTUP_RUNS
 
 STARTUP = "startup"
@@ -51,6 +51,7 @@ def epilog() -> str:
     hard_cases = {job.name: job.summary for job in HARD_CASES.values()}
     udf_jobs = {job.name: job.summary for job in UDF_JOBS.values()}
     binary_jobs = {job.name: job.summary for job in BINARY_JOBS.values()}
+    text_jobs = {job.name: job.summary for job in TEXT_FORMAT_JOBS.values()}
     tables = {
         table.name: _column_names(list(table.columns))
         for data_set in DATA_SETS
@@ -63,6 +64,7 @@ def epilog() -> str:
             _section("further jobs of --memory", hard_cases),
             _section("jobs of --udfs (scripts and functions in bench/udfs)", udf_jobs),
             _section("jobs of --binary", binary_jobs),
+            _section("jobs of --text-formats", text_jobs),
             _section("data (tab-separated; some jobs read a copy of clicks)", tables),
             METHOD,
         ]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .dataset import Data
 from .help_text import DESCRIPTION, STARTUP, epilog
-from .jobs import BINARY_JOBS, HARD_CASES, JOBS, UDF_JOBS, Job
+from .jobs import BINARY_JOBS, HARD_CASES, JOBS, TEXT_FORMAT_JOBS, UDF_JOBS, Job
 from .paths import BENCH
 from .runners import PEERS, SPARK
 from .targets import TARGETS
@@ -35,6 +35,7 @@ class Options:
     functions: bool
     udfs: bool
     binary: bool
+    text_formats: bool
     generate_only: bool
     size: int
     rows: int
@@ -59,7 +60,7 @@ class Options:
 
     @property
     def selected_jobs(self) -> list[Job]:
-        known = ALL_JOBS | UDF_JOBS | BINARY_JOBS
+        known = ALL_JOBS | UDF_JOBS | BINARY_JOBS | TEXT_FORMAT_JOBS
         return [known[name] for name in self.jobs if name != STARTUP]
 
     @property
@@ -101,6 +102,8 @@ def _default_jobs(arguments: argparse.Namespace) -> list[str]:
         return list(UDF_JOBS)
     if arguments.binary:
         return list(BINARY_JOBS)
+    if arguments.text_formats:
+        return list(TEXT_FORMAT_JOBS)
     return list(ALL_JOBS) if arguments.memory else [*JOBS, STARTUP]
 
 
@@ -134,6 +137,7 @@ def _add_modes(parser: argparse.ArgumentParser) -> None:
         "Joda-Time, Commons Logging and Jython",
     )
     add("--binary", action="store_true", help="time jobs on Avro and ORC against Polars")
+    add("--text-formats", action="store_true", help="time jobs on quoted CSV and JSON Lines")
     add(
         "--generate-only",
         action="store_true",
@@ -174,7 +178,7 @@ def _add_engines(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("jobs and engines").add_argument
     add(
         "--jobs",
-        type=_some_of([*ALL_JOBS, STARTUP, *UDF_JOBS, *BINARY_JOBS]),
+        type=_some_of([*ALL_JOBS, STARTUP, *UDF_JOBS, *BINARY_JOBS, *TEXT_FORMAT_JOBS]),
         metavar="A,B",
         help="which of the jobs below to run (default: all)",
     )

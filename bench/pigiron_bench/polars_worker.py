@@ -6,13 +6,13 @@ from typing import Literal
 import polars as pl
 
 from .binary_io import scan_binary
-from .jobs import BINARY_JOBS, JOBS
+from .jobs import BINARY_JOBS, JOBS, TEXT_FORMAT_JOBS
 from .polars_io import scan, sink
 from .worker import Assignment, serve
 
 
 def prepare(assignment: Assignment) -> Callable[[], object]:
-    job = (JOBS | BINARY_JOBS)[assignment.job]
+    job = (JOBS | BINARY_JOBS | TEXT_FORMAT_JOBS)[assignment.job]
     read = scan_binary if job.name in BINARY_JOBS else scan
     engine: Literal["streaming", "in-memory"] = (
         "streaming" if assignment.mode == "streaming" else "in-memory"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from .help_text import STARTUP
-from .jobs import JOBS, VARIANTS
+from .jobs import JOBS, TEXT_FORMAT_JOBS, VARIANTS
 from .markdown import (
     ABSENT,
     CHECK_HEADER,
@@ -88,7 +88,9 @@ def _cost(result: Result, engine: str) -> str:
 
 def _job_checks(results: Sequence[Result], options: Options) -> Iterator[tuple[str, Check]]:
     obstacle = "saved peer times" if options.peers_from else size_obstacle(options.size)
-    job_missing = "" if len(results) == len(JOBS) else "some jobs were left out"
+    job_missing = (
+        "" if {result.name for result in results} == set(JOBS) else "some jobs were left out"
+    )
 
     for result in results:
         limit = _min_speedup(result.name)
@@ -99,6 +101,8 @@ def _job_checks(results: Sequence[Result], options: Options) -> Iterator[tuple[s
             check = Check("at most", limit, result.variant_ratio(variant), obstacle)
             yield f"{result.name}: {variant} time over typed", check
 
+    if options.text_formats:
+        return
     limit = TARGETS["min_geometric_mean_speedup"]
     mean = geometric_mean_speedup(results)
     check = Check("at least", limit, mean, obstacle or _peer_obstacle(results) or job_missing)
@@ -110,8 +114,9 @@ def _peer_obstacle(results: Sequence[Result]) -> str:
 
 
 def _min_speedup(job: str) -> float:
+    if job in TEXT_FORMAT_JOBS:
+        return float(TARGETS["min_speedup_on_csv_or_json"])
     kind = "parquet_or_gzip" if JOBS[job].reads_compressed else "text"
-    kind = {"csv": "csv", "json": "json"}.get(JOBS[job].inputs[0].layout, kind)
     return float(TARGETS["min_speedup_of"].get(job, TARGETS[f"min_speedup_on_{kind}"]))
 
 

@@ -20,10 +20,20 @@ from . import (
 )
 from .job import VARIANTS, Job, Output
 
-__all__ = ["BINARY_JOBS", "HARD_CASES", "JOBS", "UDF_JOBS", "VARIANTS", "Job", "Output"]
+__all__ = [
+    "BINARY_JOBS",
+    "HARD_CASES",
+    "JOBS",
+    "TEXT_FORMAT_JOBS",
+    "UDF_JOBS",
+    "VARIANTS",
+    "Job",
+    "Output",
+]
 
-_THEMES = (core, grouping, nested, ordering, inputs, text_formats, joins, cleaning, reports)
+_THEMES = (core, grouping, nested, ordering, inputs, joins, cleaning, reports)
 JOBS = {job.name: job for theme in _THEMES for job in theme.JOBS}
 HARD_CASES = {job.name: job for job in hard_cases.JOBS}
 BINARY_JOBS = {job.name: job for job in binary_formats.JOBS}
+TEXT_FORMAT_JOBS = {job.name: job for job in text_formats.JOBS}
 UDF_JOBS = {job.name: job for job in user_functions.JOBS}
