@@ -24,9 +24,17 @@ impl Header {
     pub fn remove_from(&mut self, lines: &mut Lines) {
         let is_start = self.line.is_none();
         let header = self.line.get_or_insert_with(|| first_line(lines));
-        let is_header =
-            |row: &usize| (is_start && *row == 0) || lines.get(lines.index.record(*row)) == *header;
-        let rows: Vec<usize> = (0..lines.index.len()).filter(is_header).collect();
+        // Most lines differ within their first bytes, which one comparison shows.
+        let (text, known) = (lines.records.buffer.as_slice(), header.len().min(8));
+        let mask = u64::MAX.unbounded_shr(64 - 8 * known as u32);
+        let head = header[..known].iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
+        let mut rows = Vec::from_iter(is_start.then_some(0));
+        for (row, start) in lines.index.starts().iter().enumerate().skip(rows.len()) {
+            let word = text[*start as usize..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+            if word & mask == head && lines.get(lines.index.record(row)) == *header {
+                rows.push(row);
+            }
+        }
         if !rows.is_empty() {
             lines.index.remove(&rows);
         }

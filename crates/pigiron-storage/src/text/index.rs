@@ -106,6 +106,11 @@ impl Index {
         self.starts.len()
     }
 
+    /// Where each record starts.
+    pub fn starts(&self) -> &[u32] {
+        &self.starts
+    }
+
     pub fn common_width(&self) -> Option<usize> {
         self.width
     }

@@ -114,22 +114,24 @@ impl CsvChunk {
         value
     }
 
-    fn convert(&self, fields: &[Span], ty: &Type, settings: &Settings) -> Result<Converted> {
+    /// `find` gives the fields, of which usually one list will do.
+    fn convert(&self, find: impl Fn() -> Vec<Span>, ty: &Type, settings: &Settings) -> Result<Converted> {
         let (text, bytes) = (self.lines.text(Some(self.delimiter)), self.lines.bytes());
+        let mut fields = find();
         // A quote would make a number fail, so numbers that seem to have none need no closer look.
         if ty.is_number()
             && fields.first().is_some_and(|first| self.quotes.stripped(*first) == (*first, true))
         {
-            let numbers = text.convert(fields, ty, settings)?;
+            let numbers = text.convert(&fields, ty, settings)?;
             if numbers.failures == 0 {
                 return Ok(numbers);
             }
         }
-        let mut inner = fields.to_vec();
-        if self.quotes.strip_all(&mut inner) {
-            return text.convert(&inner, ty, settings);
+        if self.quotes.strip_all(&mut fields) {
+            return text.convert(&fields, ty, settings);
         }
-        text.convert_rewritten(fields, ty, settings, |at, field, out| {
+        let fields = find();
+        text.convert_rewritten(&fields, ty, settings, |at, field, out| {
             match self.quotes.stripped(fields[at]) {
                 (inner, true) => out.extend_from_slice(&bytes[inner.range()]),
                 _ => unquote(field, self.is_excel, out),
@@ -138,7 +140,7 @@ impl CsvChunk {
     }
 
     fn field(&self, field: usize, ty: &Type, rows: Option<&[u32]>, settings: &Settings) -> Result<Converted> {
-        let converted = self.convert(&self.lines.index.spans(field, rows), ty, settings)?;
+        let converted = self.convert(|| self.lines.index.spans(field, rows), ty, settings)?;
         match self.lines.index.common_width() {
             Some(width) if field + usize::from(!self.is_excel) < width => Ok(converted),
             _ => {
@@ -174,7 +176,7 @@ impl Chunk for CsvChunk {
         });
         Ok(Converted::clean(ragged_array(
             offsets,
-            self.convert(&fields, &Type::Bytes, settings)?.array,
+            self.convert(|| fields.clone(), &Type::Bytes, settings)?.array,
             None,
         )))
     }
