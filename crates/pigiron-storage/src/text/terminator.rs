@@ -105,5 +105,8 @@ impl Kernel for QuoteCount<'_> {
 }
 
 fn opening(record: &[u8]) -> String {
-    String::from_utf8_lossy(&record[..record.len().min(SHOWN_BYTES)]).escape_debug().to_string()
+    String::from_utf8_lossy(&record[..record.len().min(SHOWN_BYTES)])
+        .escape_debug()
+        .to_string()
+        .replace("\\\"", "\"")
 }
