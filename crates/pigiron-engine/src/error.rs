@@ -2,6 +2,7 @@
 
 use datafusion_common::DataFusionError;
 use pigiron_plan::Origin;
+use pigiron_values::ValueError;
 
 pub type Result<T> = std::result::Result<T, EngineError>;
 
@@ -10,20 +11,32 @@ pub type Result<T> = std::result::Result<T, EngineError>;
 pub struct EngineError {
     pub message: String,
     pub origin: Option<Origin>,
+    pub detail: Detail,
+}
+
+/// The failures that someone can add to, or act on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Detail {
+    None,
+    RaggedInput,
+    /// A relation that is used as a scalar has several rows.
+    WideScalar,
+    /// This text is not what a function needs.
+    BadValue(String),
 }
 
 impl EngineError {
     pub(crate) fn new(message: impl Into<String>) -> EngineError {
-        EngineError { message: message.into(), origin: None }
+        EngineError { message: message.into(), origin: None, detail: Detail::None }
     }
 
     /// A scan met a row of another width than the plan assumed. The batch is run again without assuming.
     pub(crate) fn ragged_input() -> EngineError {
-        EngineError::new("the rows of an input differ in width")
+        EngineError { detail: Detail::RaggedInput, ..EngineError::new("the rows of an input differ in width") }
     }
 
     pub(crate) fn is_ragged_input(&self) -> bool {
-        self.message == EngineError::ragged_input().message
+        self.detail == Detail::RaggedInput
     }
 
     /// A broken promise between the planner and the engine.
@@ -53,7 +66,16 @@ macro_rules! from_message {
     )*};
 }
 
-from_message!(arrow::error::ArrowError, pigiron_values::ValueError, pigiron_storage::StorageError);
+from_message!(arrow::error::ArrowError, pigiron_storage::StorageError);
+
+impl From<ValueError> for EngineError {
+    fn from(error: ValueError) -> EngineError {
+        match error {
+            ValueError::BadText { text, message } => EngineError { detail: Detail::BadValue(text), ..EngineError::new(message) },
+            other => EngineError::new(other.to_string()),
+        }
+    }
+}
 
 impl From<EngineError> for DataFusionError {
     fn from(error: EngineError) -> DataFusionError {

@@ -21,7 +21,7 @@ pub struct InMemory {
 impl InMemory {
     /// The relation must have a schema.
     pub fn compute(plan: &Plan, relation: RelationId, properties: &Properties) -> Result<InMemory> {
-        let (parcels, job) =
+        let (parcels, job, _) =
             rows_of(plan, relation, &Surroundings { properties: properties.clone(), ..Default::default() })?;
         let pieces = crate::batch::expand(read_each(parcels), |batch| Ok(batch.pieces()));
         Ok(InMemory { batches: pieces.collect::<Result<_>>()?, job })

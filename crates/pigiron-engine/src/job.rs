@@ -8,7 +8,7 @@ use datafusion_execution::TaskContext;
 use datafusion_execution::config::SessionConfig;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use pigiron_plan::{Load, RelationId};
+use pigiron_plan::{Load, Origin, RelationId};
 use pigiron_storage::{Base, Input, InputFile};
 use pigiron_types::Properties;
 use pigiron_udf::{Hosts, Site};
@@ -16,6 +16,8 @@ use pigiron_values::Settings;
 
 use crate::config::Config;
 use crate::error::{EngineError, Result};
+use crate::profile::{Meter, Profile};
+use crate::progress::Progress;
 use crate::report::Tally;
 use crate::spill::Budget;
 
@@ -26,6 +28,11 @@ pub struct Cancel(Arc<AtomicBool>);
 impl Cancel {
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Lets the next job run.
+    pub fn reset(&self) {
+        self.0.store(false, Ordering::Relaxed);
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -44,6 +51,9 @@ pub struct Surroundings {
     pub properties: Properties,
     pub cancel: Cancel,
     pub hosts: Arc<Hosts>,
+    pub progress: Arc<Progress>,
+    /// Whether to measure what each statement costs.
+    pub is_profiled: bool,
 }
 
 pub struct Job {
@@ -53,6 +63,8 @@ pub struct Job {
     pub budget: Arc<Budget>,
     pub tally: Arc<Tally>,
     pub site: Site,
+    pub progress: Arc<Progress>,
+    pub profile: Option<Arc<Profile>>,
     /// The values of scalar relations, set before any stage that uses them runs.
     scalars: Mutex<HashMap<RelationId, ArrayRef>>,
     /// By folder and location. Listing a remote input takes many requests.
@@ -61,7 +73,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new(Surroundings { properties, cancel, hosts }: &Surroundings) -> Result<Arc<Job>> {
+    pub fn new(Surroundings { properties, cancel, hosts, progress, is_profiled }: &Surroundings) -> Result<Arc<Job>> {
         let (config, mut settings) = (Config::new(properties)?, Settings::new(properties)?);
         settings.side_files = Some(hosts.copies.clone());
         Ok(Arc::new(Job {
@@ -77,10 +89,27 @@ impl Job {
             },
             settings,
             tally: Arc::default(),
+            progress: progress.clone(),
+            profile: is_profiled.then(Arc::default),
             scalars: Mutex::default(),
             listings: Mutex::default(),
             cancel: cancel.clone(),
         }))
+    }
+
+    /// For stages whose rows will be read again.
+    pub fn uncounted<T>(&self, trial: impl FnOnce() -> T) -> T {
+        let (bytes, set_trial) = (self.progress.bytes.get(), |is_on| self.profile.iter().for_each(|it| it.set_trial(is_on)));
+        set_trial(true);
+        let result = self.tally.uncounted(trial);
+        set_trial(false);
+        self.progress.bytes.restart(bytes.1);
+        self.progress.bytes.advance(bytes.0);
+        result
+    }
+
+    pub fn meter(&self, origin: &Origin) -> Option<Arc<Meter>> {
+        self.profile.as_ref().map(|profile| profile.meter(origin))
     }
 
     pub fn input<'a>(&'a self, load: &'a Load) -> Input<'a> {

@@ -12,9 +12,12 @@
 //! earlier stages measured.
 
 mod batch;
+mod compare;
 mod config;
+mod culprit;
 mod error;
 mod eval;
+mod illustrate;
 mod in_memory;
 mod job;
 mod keys;
@@ -22,6 +25,8 @@ mod lower;
 mod operators;
 mod output_format;
 mod pages;
+mod profile;
+mod progress;
 mod report;
 mod run;
 mod schedule;
@@ -29,9 +34,13 @@ mod sinks;
 mod sources;
 mod spill;
 
-pub use error::{EngineError, Result};
+pub use compare::{Comparison, Likeness, Side, Unpaired, compare};
+pub use error::{Detail, EngineError, Result};
+pub use illustrate::{ExampleRow, Illustration, illustrate};
 pub use in_memory::InMemory;
 pub use job::{Cancel, Surroundings};
 pub use pages::start_with_small_pages;
+pub use profile::{SkewedKey, StatementProfile};
+pub use progress::Progress;
 pub use report::{Advice, Findings, Loss, Losses, Written};
-pub use run::{BatchReport, Store, check_output, dump, explain, rows, store};
+pub use run::{BatchReport, Rows, Store, check_output, dump, optimized, rows, store};

@@ -8,6 +8,8 @@ use pigiron_plan::Origin;
 use pigiron_storage::{Location, Split};
 use pigiron_types::Type;
 
+use crate::profile::StatementProfile;
+
 /// How many files are named in advice. A folder of similar files would repeat it for each.
 const ADVICE_LIMIT: usize = 5;
 
@@ -27,6 +29,8 @@ pub struct Findings {
     pub losses: Vec<Losses>,
     pub advice: Vec<Advice>,
     pub spilled_bytes: u64,
+    /// Empty unless the job was profiled.
+    pub statements: Vec<StatementProfile>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +75,7 @@ struct Inner {
     split_lines: BTreeMap<(Location, u64), (u64, u64)>,
     advice: Vec<Advice>,
     files_examined: usize,
+    unfinished_files: Vec<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,6 +131,15 @@ impl Tally {
         }
     }
 
+    pub fn abandoned(&self, split: &Split) {
+        self.inner.lock().unfinished_files.push(split.path().clone());
+    }
+
+    /// Those that were being read when their stage stopped.
+    pub fn unfinished_files(&self) -> Vec<Location> {
+        self.inner.lock().unfinished_files.clone()
+    }
+
     /// Whether to look at the start of one more file.
     pub fn wants_advice(&self) -> bool {
         let inner = &mut *self.inner.lock();
@@ -159,6 +173,6 @@ impl Tally {
         });
         advice.sort();
         advice.dedup();
-        Findings { losses, advice, spilled_bytes }
+        Findings { losses, advice, spilled_bytes, statements: Vec::new() }
     }
 }

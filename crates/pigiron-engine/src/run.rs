@@ -1,4 +1,4 @@
-//! The engine's entry points: a batch of STOREs, a DUMP, and EXPLAIN.
+//! The engine's entry points: a batch of STOREs, a DUMP, a relation's rows, and the plan for EXPLAIN.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -13,10 +13,12 @@ use pigiron_types::{FunctionRef, Properties};
 use pigiron_values::{RowWriter, arrow_type};
 
 use crate::config::Config;
+use crate::culprit;
 use crate::error::{Blame, EngineError, Result};
 use crate::job::{Job, Surroundings};
 use crate::lower::{self, Delivered, Destination, Output, Phase};
 use crate::output_format::OutputFormat;
+use crate::profile::StatementProfile;
 use crate::report::{Findings, Written};
 use crate::spill::{Parcel, read_all, read_each};
 
@@ -56,7 +58,7 @@ pub fn store(plan: &Plan, stores: &[Store], surroundings: &Surroundings) -> Resu
     }
     let roots: Vec<_> = stores.iter().map(|store| store.relation).collect();
     let delimiters: Vec<_> = checked.iter().map(|(storer, _)| storer.delimiter()).collect();
-    let Attempt { delivered, guards: stagings, job } =
+    let Attempt { delivered, guards: stagings, job, statements } =
         attempt(plan, &roots, &delimiters, surroundings, |at, relation| {
             let ((storer, phase), Store { path, origin, .. }) = (checked[at].clone(), &stores[at]);
             let outermost =
@@ -90,7 +92,7 @@ pub fn store(plan: &Plan, stores: &[Store], surroundings: &Surroundings) -> Resu
     }
     Ok(BatchReport {
         outputs: outputs.into_iter().map(|(_, output)| output).collect(),
-        findings: findings(&job),
+        findings: findings(&job, statements),
     })
 }
 
@@ -107,14 +109,17 @@ fn checked_format(plan: &Plan, store: &Store, properties: &Properties) -> Result
     Ok(format)
 }
 
-/// A relation's columns, whole, and how many rows they have.
-pub fn rows(
-    plan: &Plan,
-    relation: RelationId,
-    surroundings: &Surroundings,
-) -> Result<(Vec<ArrayRef>, usize)> {
+pub struct Rows {
+    pub columns: Vec<ArrayRef>,
+    pub count: usize,
+    pub findings: Findings,
+}
+
+/// A relation, whole.
+pub fn rows(plan: &Plan, relation: RelationId, surroundings: &Surroundings) -> Result<Rows> {
     let types: Vec<_> = plan[relation].shape.columns().iter().map(|field| arrow_type(&field.ty)).collect();
-    read_all(rows_of(plan, relation, surroundings)?.0, &types).map(|batch| (batch.columns, batch.rows))
+    let (parcels, _, findings) = rows_of(plan, relation, surroundings)?;
+    read_all(parcels, &types).map(|batch| Rows { columns: batch.columns, count: batch.rows, findings })
 }
 
 /// Prints a relation as DUMP does; nothing if it fails. Printing stops quietly when the reader closes the pipe.
@@ -126,7 +131,7 @@ pub fn dump(
 ) -> Result<Findings> {
     let ragged = plan[relation].shape.fields().is_none();
     let (plan, root) = rewrite::in_key_order(plan, relation);
-    let (parcels, job) = rows_of(&plan, root, surroundings)?;
+    let (parcels, job, findings) = rows_of(&plan, root, surroundings)?;
     let (writer, mut text) = (RowWriter::dump(), Vec::new());
     for batch in read_each(parcels) {
         job.check_cancelled()?;
@@ -137,29 +142,25 @@ pub fn dump(
             result => result.map_err(|cause| EngineError::new(format!("cannot print the rows: {cause}")))?,
         }
     }
-    Ok(findings(&job))
+    Ok(findings)
 }
 
 pub fn rows_of(
     plan: &Plan,
     root: RelationId,
     surroundings: &Surroundings,
-) -> Result<(Vec<Parcel>, Arc<Job>)> {
-    let Attempt { mut delivered, job, .. } = attempt(plan, &[root], &[], surroundings, |_, relation| {
+) -> Result<(Vec<Parcel>, Arc<Job>, Findings)> {
+    let Attempt { mut delivered, job, statements, .. } = attempt(plan, &[root], &[], surroundings, |_, relation| {
         Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
     })?;
-    match delivered.remove(0)? {
-        Delivered::Rows(parcels) => Ok((parcels, job)),
-        Delivered::Files(_) => Err(EngineError::internal("rows were written to files")),
-    }
+    let findings = findings(&job, statements);
+    Ok((delivered.remove(0)?.into_rows()?, job, findings))
 }
 
-/// The plan that would compute these relations together. Each has a label, such as `STORE INTO 'out'`.
-pub fn explain(plan: &Plan, outputs: &[(RelationId, String)], properties: &Properties) -> Result<String> {
+/// The plan that would compute these relations together.
+pub fn optimized(plan: &Plan, roots: &[RelationId], properties: &Properties) -> Result<Rewritten> {
     let job = Job::new(&Surroundings { properties: properties.clone(), ..Default::default() })?;
-    let roots: Vec<_> = outputs.iter().map(|(relation, _)| *relation).collect();
-    let Rewritten { plan, roots } = rewritten(plan, &roots, &[], &job, true);
-    Ok(pigiron_plan::explain(&plan, roots.into_iter().zip(outputs.iter().map(|(_, label)| label.as_str()))))
+    Ok(rewritten(plan, roots, &[], &job, true))
 }
 
 struct Attempt<Guard> {
@@ -167,6 +168,7 @@ struct Attempt<Guard> {
     /// What `prepare` made for each output. Those of an attempt that is given up are dropped.
     guards: Vec<Guard>,
     job: Arc<Job>,
+    statements: Vec<StatementProfile>,
 }
 
 /// Runs the plan on the assumption that the rows of each input are equally wide, where that helps,
@@ -181,10 +183,11 @@ fn attempt<Guard>(
     let mut assume_widths = true;
     loop {
         let job = Job::new(surroundings)?;
-        let Rewritten { plan, roots } = rewritten(plan, roots, delimiters, &job, assume_widths);
+        job.progress.bytes.restart(0);
+        let ran = rewritten(plan, roots, delimiters, &job, assume_widths);
         let (outputs, guards) =
-            roots.into_iter().enumerate().map(|(at, root)| prepare(at, root)).collect::<Result<_>>()?;
-        let delivered = lower::run(plan, outputs, &job)?;
+            ran.roots.into_iter().enumerate().map(|(at, root)| prepare(at, root)).collect::<Result<_>>()?;
+        let mut delivered = lower::run(ran.plan.clone(), outputs, Vec::new(), &job)?;
         if let Some(failure) =
             job.site.late_failure.lock().take().filter(|_| delivered.iter().all(Result::is_ok))
         {
@@ -193,7 +196,9 @@ fn attempt<Guard>(
         let was_wrong =
             delivered.iter().any(|result| result.as_ref().is_err_and(EngineError::is_ragged_input));
         if !(was_wrong && std::mem::take(&mut assume_widths)) {
-            return Ok(Attempt { delivered, guards, job });
+            culprit::locate(delivered.iter_mut().filter_map(|result| result.as_mut().err()), &ran.plan, &job);
+            let statements = job.profile.as_ref().map(|it| it.statements(&rewrite::reachable(plan, roots).plan, &ran.plan));
+            return Ok(Attempt { delivered, guards, job, statements: statements.unwrap_or_default() });
         }
     }
 }
@@ -236,6 +241,6 @@ fn can_run_twice(plan: &Plan, roots: &[RelationId], job: &Job) -> bool {
     })
 }
 
-fn findings(job: &Job) -> Findings {
-    job.tally.findings(job.budget.spilled_bytes())
+fn findings(job: &Job, statements: Vec<StatementProfile>) -> Findings {
+    Findings { statements, ..job.tally.findings(job.budget.spilled_bytes()) }
 }

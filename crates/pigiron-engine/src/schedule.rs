@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::error::{EngineError, Result};
 use crate::job::Job;
+use crate::progress::Progress;
 use crate::sinks::Sink;
 
 /// Deep expressions and long chains of operators recurse. Untouched stack costs nothing.
@@ -62,6 +63,7 @@ pub struct Scheduler {
     runtime: Runtime,
     context: Arc<TaskContext>,
     threads: usize,
+    progress: Arc<Progress>,
 }
 
 impl Scheduler {
@@ -73,7 +75,7 @@ impl Scheduler {
             .build();
         let runtime =
             runtime.map_err(|cause| EngineError::new(format!("cannot start {threads} threads: {cause}")))?;
-        Ok(Scheduler { runtime, context: job.context(), threads })
+        Ok(Scheduler { runtime, context: job.context(), threads, progress: job.progress.clone() })
     }
 
     /// Runs the stages together. One that fails stops at once, and the others go on.
@@ -83,15 +85,17 @@ impl Scheduler {
         let stages: Vec<_> = stages.into_iter().map(start).collect();
         let tasks = tasks(&stages);
         let workers = self.threads.min(tasks.len());
+        self.progress.tasks.restart(tasks.len() as u64);
         let tasks = Arc::new(Mutex::new(tasks));
         let worker = |number| {
-            let (tasks, context) = (tasks.clone(), self.context.clone());
+            let (tasks, context, progress) = (tasks.clone(), self.context.clone(), self.progress.clone());
             self.runtime.spawn(THREAD.scope(number, async move {
                 while let Some(task) = { tasks.lock().pop_front() } {
                     // All readers open before any reads, so that each knows of the others.
                     let opened: Vec<_> =
                         task.iter().map(|(stage, partition)| stage.run(*partition, &context)).collect();
                     join_all(opened).await;
+                    progress.tasks.advance(1);
                 }
             }))
         };

@@ -104,6 +104,11 @@ fn mismatch(function: &Function, name: &str, given: &[Type]) -> BindError {
         _ => ty.to_string(),
     };
     let types: Vec<_> = given.iter().map(describe).collect();
+    if function.accumulator.is_some() && !given.iter().any(|ty| matches!(ty, Type::Bag(..))) {
+        let argument = if name.starts_with("COUNT") { "rows" } else { "rows.amount" };
+        return BindError::new(format!("{name} takes a bag of rows, and is given one row's ({})", types.join(", ")))
+            .with_help(format!("GROUP first: `g = GROUP rows ALL; FOREACH g GENERATE {name}({argument});`"));
+    }
     let forms: Vec<_> =
         function.forms.iter().map(|form| format!("({})", form.signature.parameter_list())).collect();
     let mut help = format!("it takes {}", forms.join(" or "));
@@ -115,7 +120,6 @@ fn mismatch(function: &Function, name: &str, given: &[Type]) -> BindError {
         (None, [Type::Bag(..)]) if function.accumulator.is_some() => {
             help += &format!("; pick one column of such a type, as in {name}(rows.amount)");
         }
-        (None, [_]) if function.accumulator.is_some() => help += "; GROUP makes bags of a relation's rows",
         _ => {}
     }
     BindError::new(format!("{name} cannot be called with ({})", types.join(", "))).with_help(help)

@@ -23,4 +23,4 @@ mod xpath;
 pub use accumulators::Accumulator;
 pub use bind::{bind, is_known};
 pub use kernel::{Kernel, KernelArg, accumulator, kernel};
-pub use reference::{Example, examples, reference};
+pub use reference::{Example, examples, help, names, reference};

@@ -1,8 +1,8 @@
-//! `docs/functions.md`, made from the declarations.
+//! `docs/functions.md` and the shell's help, made from the declarations.
 
 use std::fmt::Write;
 
-use crate::catalog::{CATALOG, Function, PIGGYBANK};
+use crate::catalog::{CATALOG, Function, PIGGYBANK, short_name};
 
 /// A documented call and its answer.
 #[derive(Clone, Debug)]
@@ -60,21 +60,39 @@ This page is generated from the declarations in `crates/pigiron-functions/src/li
     page
 }
 
-fn row(function: &Function) -> String {
-    let mut names = function.names();
-    let name = names.next().unwrap_or_default();
-    let forms: Vec<_> = (function.forms.iter())
-        .map(|form| format!("`{name}({})` → {}", form.signature.parameter_list(), form.signature.result()))
-        .collect();
+/// The short name of every function.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    CATALOG.functions.iter().flat_map(Function::names).map(short_name)
+}
+
+/// One function's entry, as plain text.
+pub fn help(name: &str) -> Option<String> {
+    let function = CATALOG.find(name)?;
+    let forms: String = forms(function).map(|(call, result)| format!("{call} -> {result}\n")).collect();
+    let (expression, prints) = function.example;
+    Some(format!("{forms}\n{}\n\n    {expression}\n    gives {prints}", description(function)))
+}
+
+fn forms(function: &Function) -> impl Iterator<Item = (String, &str)> {
+    let name = function.names().next().unwrap_or_default();
+    function.forms.iter().map(move |form| (format!("{name}({})", form.signature.parameter_list()), form.signature.result()))
+}
+
+fn description(function: &Function) -> String {
     let mut description = function.doc.to_owned();
     if !function.options.is_empty() {
         description += &format!(" Constructor: {}.", function.options.join(", "));
     }
-    let aliases: Vec<_> = names.map(|alias| format!("`{alias}`")).collect();
+    let aliases: Vec<_> = function.names().skip(1).map(|alias| format!("`{alias}`")).collect();
     if !aliases.is_empty() {
         description += &format!(" Also {}.", aliases.join(", "));
     }
+    description
+}
+
+fn row(function: &Function) -> String {
+    let forms: Vec<_> = forms(function).map(|(call, result)| format!("`{call}` → {result}")).collect();
     let (expression, prints) = function.example;
-    let cells = [forms.join("<br>"), description, format!("`{expression}` gives `{prints}`")];
+    let cells = [forms.join("<br>"), description(function), format!("`{expression}` gives `{prints}`")];
     format!("| {} |\n", cells.map(|cell| cell.replace('|', r"\|")).join(" | "))
 }

@@ -153,6 +153,11 @@ fn storing(format: Result<impl StoreFormat + 'static>) -> Result<Storer> {
     Ok(Arc::new(format?))
 }
 
+/// The short name of every loader and storer.
+pub fn format_names() -> impl Iterator<Item = &'static str> {
+    FORMATS.iter().map(|format| format.class)
+}
+
 /// Fails unless this loader or storer is one of ours.
 pub fn check_built_in(name: &str) -> Result<()> {
     Format::named(name).map(drop)

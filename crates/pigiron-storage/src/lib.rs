@@ -26,7 +26,7 @@ pub use files::{
     Access, Base, Entry, FileReader, FileWriter, Input, InputFile, LocalCopies, Location, OpenFile,
     Prefetcher, SETTING_PREFIXES, Scratch, Staging, StagingArea, Status, paths,
 };
-pub use formats::{Target, check_built_in, loader, loader_of, storer};
+pub use formats::{Target, check_built_in, format_names, loader, loader_of, storer};
 pub use loader::{Chunk, ChunkReader, Flaw, LoadFormat, Loader, Scan, SchemaParser, Split, WantedField};
 pub use storer::{PartEncoder, PartFile, Piece, StoreFormat, Storer};
 pub use text::{delimited_lines, parse_delimiter};

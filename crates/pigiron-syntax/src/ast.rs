@@ -37,7 +37,7 @@ impl Statement {
             | StatementKind::Split(Split { input, .. })
             | StatementKind::Assert { input, .. }
             | StatementKind::Store(Store { input, .. })
-            | StatementKind::Command(Command::Dump(input) | Command::Describe(input)) => Some(input),
+            | StatementKind::Command(Command::Dump(input) | Command::Show(input, _) | Command::Describe(input)) => Some(input),
             StatementKind::Command(Command::Explain(inspect) | Command::Illustrate(inspect)) => {
                 inspect.relation.as_ref()
             }
@@ -141,6 +141,32 @@ impl Operator {
             }
             Operator::Cross(inputs) | Operator::Union { inputs, .. } => inputs.iter().collect(),
             Operator::Native { store, .. } => vec![&store.input],
+        }
+    }
+
+    /// Its own expressions, apart from sort keys, which are plain fields.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        fn of_items(items: &[Item]) -> impl Iterator<Item = &Expr> {
+            items.iter().map(|item| &item.expr)
+        }
+        fn of_local(local: &Local) -> Vec<&Expr> {
+            match local {
+                Local::Value(only) | Local::Order(only, _) | Local::Distinct(only) => vec![only],
+                Local::Filter(bag, other) | Local::Limit(bag, other) => vec![bag, other],
+                Local::Cross(bags) => bags.iter().collect(),
+                Local::Foreach(bag, items) => [bag].into_iter().chain(of_items(items)).collect(),
+            }
+        }
+        match self {
+            Operator::Filter(_, only) | Operator::Limit(_, only) | Operator::Sample(_, only) => vec![only],
+            Operator::Foreach(_, Block { locals, items }) => {
+                locals.iter().flat_map(|(_, local)| of_local(local)).chain(of_items(items)).collect()
+            }
+            Operator::Group { inputs, .. } | Operator::Join { inputs, .. } => {
+                inputs.iter().flat_map(|keyed| &keyed.keys).collect()
+            }
+            Operator::Cube(_, dimensions) => dimensions.iter().flat_map(|each| &each.fields).collect(),
+            _ => Vec::new(),
         }
     }
 }
@@ -339,6 +365,24 @@ impl Column {
 }
 
 impl Expr {
+    /// The expressions directly within it.
+    pub fn parts(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &*self.kind {
+            Literal(_) | BigNumber(..) | Column(_) | Range(..) => Vec::new(),
+            Members(only, _) | Lookup(only, _) | Cast(_, only) => vec![only],
+            Negate(only) | IsNull(only) | Not(only) | Parenthesized(only) => vec![only],
+            Compare(_, left, right) | Matches(left, right) => vec![left, right],
+            Call(_, all) | And(all) | Or(all) | Tuple(all) | Bag(all) | Map { items: all, .. } => all.iter().collect(),
+            Invoke { target, arguments, .. } => target.iter().chain(arguments).collect(),
+            Arithmetic(first, rest) => [first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect(),
+            In(first, rest) => [first].into_iter().chain(rest).collect(),
+            Case { subject, branches, otherwise } => {
+                subject.iter().chain(branches.iter().flat_map(|(when, then)| [when, then])).chain(otherwise).collect()
+            }
+        }
+    }
+
     /// Whether it is written with literals alone.
     pub fn is_constant(&self) -> bool {
         match &*self.kind {
@@ -355,6 +399,8 @@ impl Expr {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Dump(Relation),
+    /// With how many rows.
+    Show(Relation, Option<usize>),
     Describe(Relation),
     Explain(Inspect),
     Illustrate(Inspect),
@@ -380,7 +426,8 @@ pub enum Command {
     },
     Aliases,
     Clear,
-    Help,
+    /// With the name of a function or a command.
+    Help(Option<String>),
     Quit,
 }
 
@@ -443,6 +490,14 @@ pub struct Inspect {
     pub relation: Option<Relation>,
     pub invocation: Invocation,
     pub out: Option<String>,
-    /// `-dot` or `-xml`
-    pub format: Option<String>,
+    pub format: PlanFormat,
+    pub is_brief: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanFormat {
+    #[default]
+    Text,
+    /// For Graphviz.
+    Dot,
 }

@@ -21,11 +21,12 @@ mod reader;
 mod sources;
 mod span;
 mod substitute;
+pub mod typing;
 
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use macros::Macros;
-pub use parameters::Parameters;
+pub use parameters::{Parameters, UNKNOWN_VALUE};
 pub use parser::{parse_function, parse_schema};
 pub use reader::{File, Host, Reader, Script};
-pub use sources::Sources;
+pub use sources::{Place, Sources};
 pub use span::Span;

@@ -3,7 +3,7 @@
 //! A value is expanded when it is defined: after `-p a=1 -p b='$a$a'`, `$b` is `11`.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::lexer::{is_name_byte, line_length, quoted_length, run};
 use crate::sources::Derived;
@@ -12,7 +12,12 @@ use crate::{Diagnostic, Host, Result, Span};
 #[derive(Clone, Debug, Default)]
 pub struct Parameters {
     values: HashMap<Arc<str>, Arc<str>>,
+    /// If set, a parameter without a value is noted here and is no error. Macros' copies share it.
+    missing: Option<Arc<Mutex<Vec<(String, Span)>>>>,
 }
+
+/// It fits where a path, a text or a number is wanted.
+pub const UNKNOWN_VALUE: &str = "1";
 
 /// A value as it is written: bare, in either kind of quotes, or a command in backquotes.
 #[derive(Clone, Copy)]
@@ -71,6 +76,16 @@ fn reference(text: &str) -> Option<(&str, usize)> {
 }
 
 impl Parameters {
+    /// For looking at a script that cannot be given its values: those that are missing become [`UNKNOWN_VALUE`].
+    pub fn tolerate_missing(&mut self) {
+        self.missing.get_or_insert_default();
+    }
+
+    /// Each with the place of its first use.
+    pub fn missing(&self) -> Vec<(String, Span)> {
+        self.missing.iter().flat_map(|missing| missing.lock().unwrap_or_else(PoisonError::into_inner).clone()).collect()
+    }
+
     pub(crate) fn contains(&self, name: &str) -> bool {
         self.values.contains_key(name)
     }
@@ -119,6 +134,13 @@ impl Parameters {
     }
 
     fn get(&self, name: &str, span: Span) -> Result<&str> {
+        if let Some(missing) = self.missing.as_ref().filter(|_| !self.contains(name)) {
+            let missing = &mut *missing.lock().unwrap_or_else(PoisonError::into_inner);
+            if !missing.iter().any(|(known, _)| known == name) {
+                missing.push((name.to_owned(), span));
+            }
+            return Ok(UNKNOWN_VALUE);
+        }
         self.values.get(name).map(|value| &**value).ok_or_else(|| {
             Diagnostic::new(span, format!("the parameter `{name}` has no value"))
                 .with_help(format!("pass `-p {name}=...`, or write `%default {name} '...'` above this line"))

@@ -18,11 +18,13 @@ pub struct File {
     /// What errors call it.
     pub name: String,
     pub content: Vec<u8>,
+    /// For a part of a longer text, such as one statement on standard input.
+    pub lines_before: usize,
 }
 
 impl File {
     pub fn new(name: impl Into<String>, content: impl Into<Vec<u8>>) -> File {
-        File { name: name.into(), content: content.into() }
+        File { name: name.into(), content: content.into(), lines_before: 0 }
     }
 }
 

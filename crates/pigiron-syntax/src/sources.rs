@@ -19,6 +19,7 @@ pub struct Sources {
 struct Source {
     name: Arc<str>,
     text: Arc<str>,
+    lines_before: usize,
     /// Empty for a file.
     pieces: Vec<Piece>,
     /// The macro call that this text expands.
@@ -48,6 +49,18 @@ pub(crate) struct Trace<'a> {
     pub substituted: Option<&'a str>,
     /// The macro calls that led here, innermost first.
     pub calls: Vec<Span>,
+}
+
+/// Where the user wrote something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+    /// As it was written, before its parameters were filled in.
+    pub text: &'a str,
+    /// Whether a parameter supplied any of it.
+    pub has_parameter: bool,
 }
 
 pub(crate) struct Line<'a> {
@@ -97,7 +110,7 @@ impl Sources {
         let text = String::from_utf8_lossy(&file.content);
         self.lossy |= matches!(text, Cow::Owned(_));
         let text = text.trim_start_matches('\u{feff}').into();
-        Ok(self.add(Source { name: file.name.as_str().into(), text, pieces: Vec::new(), call: None }))
+        Ok(self.add(Source { name: file.name.as_str().into(), text, lines_before: file.lines_before, pieces: Vec::new(), call: None }))
     }
 
     pub(crate) fn add_derived(&mut self, from: Span, derived: Derived, call: Option<Span>) -> Result<Span> {
@@ -106,7 +119,7 @@ impl Sources {
             return Err(too_large(call));
         }
         let name = self.source(from).name.clone();
-        Ok(self.add(Source { name, text: derived.text.into(), pieces: derived.pieces, call }))
+        Ok(self.add(Source { name, text: derived.text.into(), lines_before: 0, pieces: derived.pieces, call }))
     }
 
     fn add(&mut self, source: Source) -> Span {
@@ -137,8 +150,16 @@ impl Sources {
         let text = &self.source(span).text;
         let before = &text[..span.start as usize];
         let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let number = before.bytes().filter(|byte| *byte == b'\n').count() + 1;
+        let number = before.bytes().filter(|byte| *byte == b'\n').count() + 1 + self.source(span).lines_before;
         Line { number, start, text: text[start..].lines().next().unwrap_or_default() }
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place<'_>> {
+        self.sources.get(span.source as usize)?;
+        let (written, has_parameter) = self.written(span);
+        let Line { number, start, .. } = self.line(written);
+        let column = self.text(Span { start: start as u32, end: written.start, ..written }).chars().count() + 1;
+        Some(Place { file: self.name(written), line: number, column, text: self.text(written), has_parameter })
     }
 
     pub(crate) fn trace(&self, span: Span) -> Option<Trace<'_>> {

@@ -55,6 +55,16 @@ impl Comparison {
         }
     }
 
+    /// Whether it is true of operands in this order.
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Comparison::Equal => order.is_eq(),
+            Comparison::Less => order.is_lt(),
+            Comparison::Greater => order.is_gt(),
+            _ => !self.negated().holds(order),
+        }
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Comparison::Equal => "==",

@@ -28,6 +28,13 @@ impl Binder<'_> {
         !self.hosts.registry.lock().scripts_for(name, false).is_empty()
     }
 
+    /// Whether some registered file may have code of this name. No worker is started to find out.
+    pub fn may_exist(&self, name: &str) -> bool {
+        let registry = &mut *self.hosts.registry.lock();
+        !registry.scripts_for(name, self.is_built_in).is_empty()
+            || !registry.classes_for(name, self.is_built_in, self.properties).is_empty()
+    }
+
     /// What may be why a class was not found.
     pub fn obstacle(&self) -> Option<String> {
         self.hosts.registry.lock().unreadable_jar()

@@ -13,16 +13,24 @@
 //!
 //! A thread needs [`STACK_BYTES`] of stack to be safe from the most deeply nested script allowed.
 
+mod audit;
 pub mod cli;
+mod diff;
 mod failure;
 mod files;
 mod hadoop_settings;
 mod log;
+mod progress;
 mod properties;
+mod report;
 mod session;
+mod shell;
+mod table;
+mod words;
 
 pub use failure::{Cause, Failure};
 pub use log::{Level, Log};
 pub use pigiron_syntax::File;
 pub use pigiron_syntax::limits::STACK_BYTES;
-pub use session::{Interrupt, Session, Settings};
+pub use report::Report;
+pub use session::{Interrupt, Names, Session, Settings};

@@ -53,6 +53,6 @@ impl Log {
     }
 }
 
-fn wants_colour() -> bool {
+pub(crate) fn wants_colour() -> bool {
     std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

@@ -86,6 +86,11 @@ impl Program {
         Ok(program)
     }
 
+    /// Its failed casts are left out of the summary, because the same ones are made again.
+    pub fn uncounted(self) -> Program {
+        Program { tally: Arc::default(), ..self }
+    }
+
     pub fn evaluate(&self, batch: &Batch) -> Result<Batch> {
         self.results(&Frame::whole(self, batch))
     }

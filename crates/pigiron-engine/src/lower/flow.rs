@@ -33,6 +33,8 @@ pub struct Flow {
     pub can_sample: bool,
     /// The partitions are the buckets of a hash shuffle by these columns, which need not be repeated.
     pub hashed_by: Option<Vec<usize>>,
+    /// The statement that takes these rows, and so pays for keeping them.
+    pub reader: Origin,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,11 +103,22 @@ impl Flow {
             input_bytes,
             can_sample,
             hashed_by: None,
+            reader: Origin::default(),
         }
     }
 
     pub fn hashed(self, hashed_by: Option<Vec<usize>>) -> Flow {
         Flow { hashed_by, ..self }
+    }
+
+    pub fn read_by(self, reader: &Origin) -> Flow {
+        Flow { reader: reader.clone(), ..self }
+    }
+
+    /// With an operator that only looks at the rows.
+    pub fn tapped(self, tap: impl Operator + 'static, origin: &Origin) -> Flow {
+        let (types, can_sample, hashed_by) = (self.types.clone(), self.can_sample, self.hashed_by.clone());
+        Flow { can_sample, hashed_by, ..self.then(tap, origin, types) }
     }
 
     /// How many buckets it has, if it is shuffled by this key already.
@@ -120,7 +133,7 @@ impl Flow {
         }
         self.hashed_by.take_if(|columns| matches!(step, Step::Unnest(column) if columns.contains(&column)));
         self.steps.push((step, origin.clone()));
-        Flow { types, ..self }
+        Flow { types, reader: origin.clone(), ..self }
     }
 
     /// Computes the keys as columns, and drops the columns that are neither key nor carried.
@@ -179,7 +192,7 @@ impl Flow {
         let (lanes, (bytes, input_bytes)) = ((0..runs).map(lane).collect(), Flow::sizes(&inputs));
         let plans = inputs.into_iter().map(Flow::into_plan).collect();
         let plan = OperatorExec::new(Arc::new(operator), origin, plans, runs, schema_of(types));
-        Flow::source(Arc::new(plan), lanes, bytes, input_bytes, false)
+        Flow::source(Arc::new(plan), lanes, bytes, input_bytes, false).read_by(origin)
     }
 
     pub fn then(self, operator: impl Operator + 'static, origin: &Origin, types: Vec<DataType>) -> Flow {

@@ -7,6 +7,7 @@ use pigiron_plan::{Join, JoinKind, RelationId};
 use super::{Flow, Lowering};
 use crate::error::{EngineError, Result};
 use crate::operators::{BroadcastJoin, BucketJoin, Keyed};
+use crate::profile::metered;
 use crate::sinks::Enough;
 use crate::spill::Router;
 
@@ -62,7 +63,7 @@ impl Lowering {
             let size = kept.bytes();
             let is_shared = is_worth_sharing(built, size) && size <= self.job.config.memory / 8;
             if let Some(reservation) =
-                is_shared.then(|| self.job.budget.reserve(TABLE_COPIES * size)).flatten()
+                metered(&self.job.meter(origin), || is_shared.then(|| self.job.budget.reserve(TABLE_COPIES * size))).flatten()
             {
                 let (streamed, input_bytes) = (inputs.remove(0), kept.input_bytes);
                 let rows = kept.partitions.into_iter().flatten().collect();
@@ -73,7 +74,7 @@ impl Lowering {
                 (joined.bytes, joined.input_bytes) = (joined.bytes + size, joined.input_bytes + input_bytes);
                 return Ok(joined);
             }
-            inputs.insert(built, kept.into_flow());
+            inputs.insert(built, kept.into_flow().read_by(origin));
         }
         let shuffled = self.shuffle_alike(id, inputs, &keys).await?;
         // The key of a side that is padded with nulls no longer says which bucket a row is in.

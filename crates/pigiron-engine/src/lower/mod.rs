@@ -7,6 +7,7 @@ mod flow;
 mod group;
 mod hosted;
 mod join;
+mod measured;
 mod order;
 mod output;
 
@@ -25,13 +26,13 @@ use pigiron_values::arrow_type;
 
 use self::flow::{Flow, Kept, Lane};
 pub use self::output::{Delivered, Destination, Output, Phase};
-use crate::error::{Blame, EngineError, Result};
+use crate::error::{Blame, Detail, EngineError, Result};
 use crate::job::Job;
 use crate::operators::Streaming;
 use crate::schedule::{Scheduler, Stage};
 use crate::sinks::{Enough, Keep, Sink};
 use crate::sources::{Scan, plan_tasks};
-use crate::spill::{Router, read_all};
+use crate::spill::{Parcel, Router, read_all};
 
 /// Buckets this size are sorted, joined or grouped within the CPU's caches.
 const BUCKET_BYTES: usize = 2 << 20;
@@ -51,7 +52,15 @@ struct Lowering {
     files: HashMap<RelationId, usize>,
     /// By relation: every use of its rows ends in an aggregate.
     is_only_folded: Vec<bool>,
+    given: Vec<Given>,
     requests: RefCell<Vec<Request>>,
+}
+
+/// Rows that the caller supplies for a relation, beside its own or in their place.
+pub struct Given {
+    pub relation: RelationId,
+    pub partitions: Vec<Vec<Parcel>>,
+    pub replaces: bool,
 }
 
 struct Request {
@@ -71,11 +80,11 @@ enum Turn {
 }
 
 /// Computes the outputs. One that fails does not stop the others, unless the job says so.
-pub fn run(plan: Plan, outputs: Vec<Output>, job: &Arc<Job>) -> Result<Vec<Result<Delivered>>> {
+pub fn run(plan: Plan, outputs: Vec<Output>, given: Vec<Given>, job: &Arc<Job>) -> Result<Vec<Result<Delivered>>> {
     let files = outputs.iter().filter_map(|output| output.shuffle_and_files(&plan)).collect();
     let is_only_folded = only_folded(&plan, &outputs);
     let lowering =
-        Rc::new(Lowering { plan, job: job.clone(), files, is_only_folded, requests: RefCell::default() });
+        Rc::new(Lowering { plan, job: job.clone(), files, is_only_folded, given, requests: RefCell::default() });
     let results =
         Rc::new(RefCell::new(outputs.iter().map(|_| None).collect::<Vec<Option<Result<Delivered>>>>()));
     let mut pool = LocalPool::new();
@@ -101,7 +110,8 @@ pub fn run(plan: Plan, outputs: Vec<Output>, job: &Arc<Job>) -> Result<Vec<Resul
     for (id, relation) in lowering.plan.iter().rev() {
         let senders = std::mem::take(&mut readers[id.0]);
         let sources: Vec<_> =
-            relation.op.sources().into_iter().map(|source| read(&mut readers, source)).collect();
+            (relation.op.sources().into_iter().filter(|_| lowering.replacement(id).is_none()))
+                .map(|source| read(&mut readers, source)).collect();
         let lowering = lowering.clone();
         spawner
             .spawn_local(async move { lowering.serve(id, try_join_all(sources), senders).await })
@@ -146,7 +156,7 @@ impl Lowering {
         let due = requests.extract_if(.., |request| request.turn == turn);
         let (stages, replies): (Vec<_>, Vec<_>) = due.map(|request| (request.stage, request.reply)).unzip();
         let outcomes = if turn == Turn::Trial {
-            self.job.tally.uncounted(|| scheduler.run(stages))
+            self.job.uncounted(|| scheduler.run(stages))
         } else {
             scheduler.run(stages)
         };
@@ -161,7 +171,7 @@ impl Lowering {
         sources: impl Future<Output = Result<Vec<Flow>>>,
         mut readers: Vec<oneshot::Sender<Result<Flow>>>,
     ) {
-        let lowered = Box::pin(async { self.lower(id, sources.await?).await.at(&self.plan[id].origin) });
+        let lowered = Box::pin(async { self.rows_of(id, sources.await?).await.at(&self.plan[id].origin) });
         let lowered =
             match select(join_all(readers.iter_mut().map(|reader| reader.cancellation())), lowered).await {
                 Either::Left(_) => return,
@@ -185,6 +195,23 @@ impl Lowering {
         }
     }
 
+    fn replacement(&self, id: RelationId) -> Option<&Given> {
+        self.given.iter().rfind(|given| given.relation == id && given.replaces)
+    }
+
+    async fn rows_of(&self, id: RelationId, sources: Vec<Flow>) -> Result<Flow> {
+        let flow = |given: &Given| {
+            let (partitions, types) = (given.partitions.clone(), self.column_types(id).iter().map(arrow_type).collect());
+            Kept { partitions, types, input_bytes: 0, hashed_by: None }.into_flow()
+        };
+        let own = match self.replacement(id) {
+            Some(given) => flow(given),
+            None => self.counted(id, self.lower(id, sources).await?),
+        };
+        let added: Vec<_> = self.given.iter().filter(|given| given.relation == id && !given.replaces).map(flow).collect();
+        if added.is_empty() { Ok(own) } else { Flow::union([vec![own], added].concat()) }
+    }
+
     async fn lower(&self, id: RelationId, mut inputs: Vec<Flow>) -> Result<Flow> {
         let relation @ Relation { op, origin, .. } = &self.plan[id];
         let scalars = inputs.split_off(op.inputs().len());
@@ -197,9 +224,10 @@ impl Lowering {
                 .await?;
         }
         inputs.iter_mut().for_each(|input| input.can_sample &= !op.runs_user_code());
+        let mut inputs = self.with_key_samples(id, inputs.into_iter().map(|input| input.read_by(origin)).collect());
         match op {
             Op::Load(load) if load.loader.hosted.is_some() => self.hosted_scan(load, origin, types),
-            Op::Load(load) => self.scan(load, origin),
+            Op::Load(load) => self.scan(id, load, origin),
             Op::Stream(_, command) => Ok(inputs.remove(0).then(Streaming(command.clone()), origin, types)),
             Op::Union(_) => self.union(id, inputs).await,
             Op::Join(join) => self.join(id, join, inputs, types).await,
@@ -220,7 +248,7 @@ impl Lowering {
         }
     }
 
-    fn scan(&self, load: &Load, origin: &Origin) -> Result<Flow> {
+    fn scan(&self, id: RelationId, load: &Load, origin: &Origin) -> Result<Flow> {
         let loader = pigiron_storage::loader(&load.loader, &self.job.properties)?;
         let input = self.job.input(load);
         let files = self.job.input_files(load)?;
@@ -235,11 +263,12 @@ impl Lowering {
         let lanes: Vec<Lane> = tasks.iter().map(lane).collect();
         let bytes = files.iter().map(|file| loader.expanded_size(file)).sum::<u64>() as usize;
         let input_bytes = lanes.iter().map(|lane| lane.input_bytes).sum();
+        self.job.progress.bytes.expect(input_bytes);
         // A pipe has no size, and the start of one large file that cannot be split says little about the rest.
         let can_sample = files.iter().all(|file| file.size > 0)
             && lanes.iter().all(|lane| 8 * lane.input_bytes <= input_bytes);
         Ok(Flow::source(
-            Scan::plan(load, loader, origin, tasks, &self.job),
+            Scan::plan(id, load, loader, origin, tasks, &self.job),
             lanes,
             bytes,
             input_bytes,
@@ -269,12 +298,12 @@ impl Lowering {
             _ => {
                 let show = |row| pigiron_values::Value::at(&rows.columns[0], row);
                 let alias = &self.plan[id].origin.alias;
-                return Err(EngineError::new(format!(
-                    "{alias} is used as a scalar, so it may have only one row, but it has more than one row: ({}), ({}), ...; \
-                     a field after JOIN is written {alias}::field, and a field of the current row needs no prefix",
+                let message = format!(
+                    "`{alias}` is used as a scalar, so it may have only one row, but it has more than one row: ({}), ({}), ...",
                     show(0),
                     show(1)
-                )));
+                );
+                return Err(EngineError { detail: Detail::WideScalar, ..EngineError::new(message) });
             }
         };
         self.job.set_scalar(id, value);
@@ -304,7 +333,7 @@ impl Lowering {
         keys: &[usize],
         enough: Enough,
     ) -> Result<(Arc<Keep>, Kept)> {
-        let sink = Arc::new(Keep::new(router, keys.to_vec(), enough, flow.lanes.len(), &self.job));
+        let sink = Arc::new(Keep::new(router, keys.to_vec(), enough, flow.lanes.len(), &flow.reader, &self.job));
         let kept = Kept {
             partitions: Vec::new(),
             types: flow.types.clone(),

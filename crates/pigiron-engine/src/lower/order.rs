@@ -90,7 +90,7 @@ impl Lowering {
             buckets = self.buckets(id, kept.bytes());
             let sample =
                 sample_parcels(&kept.partitions.concat(), &keyed.keys, buckets * SAMPLES_PER_BUCKET)?;
-            input = kept.into_flow();
+            input = kept.into_flow().read_by(&self.plan[id].origin);
             sample
         };
         let descending: Vec<bool> = keys.iter().map(|key| key.descending).collect();

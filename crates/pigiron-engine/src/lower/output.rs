@@ -20,6 +20,9 @@ use crate::spill::Parcel;
 pub const MAP_PART_BYTES: u64 = 128 << 20;
 pub const REDUCE_PART_BYTES: u64 = 1 << 30;
 
+const SAMPLE_ROWS: usize = 64_000;
+const SAMPLE_SPOTS: usize = 64;
+
 #[derive(Clone)]
 pub struct Output {
     pub relation: RelationId,
@@ -36,6 +39,8 @@ pub enum Destination {
         phase: Phase,
     },
     Caller,
+    /// The same, but only some rows of a large relation, from all over it.
+    Sample,
 }
 
 /// Which half of a MapReduce job would have written the files.
@@ -48,6 +53,15 @@ pub enum Phase {
 pub enum Delivered {
     Files(Written),
     Rows(Vec<Parcel>),
+}
+
+impl Delivered {
+    pub fn into_rows(self) -> Result<Vec<Parcel>> {
+        match self {
+            Delivered::Rows(parcels) => Ok(parcels),
+            Delivered::Files(_) => Err(EngineError::internal("rows were written to files")),
+        }
+    }
 }
 
 impl Phase {
@@ -117,6 +131,7 @@ impl Output {
 
 impl Lowering {
     pub(super) async fn deliver(&self, mut flow: Flow, output: Output) -> Result<Delivered> {
+        flow = flow.read_by(&output.origin);
         let (storer, folder, phase) = match output.destination {
             Destination::Stored { format: OutputFormat::BuiltIn(storer), folder, phase } => {
                 (storer, folder.ok_or_else(|| EngineError::internal("an output has no folder"))?, phase)
@@ -137,8 +152,11 @@ impl Lowering {
                 };
                 return write.await.map(Delivered::Files).at(&output.origin);
             }
-            Destination::Caller => {
-                let kept = self.collect(flow, Enough::Never).await.at(&output.origin)?;
+            destination @ (Destination::Caller | Destination::Sample) => {
+                let every = flow.lanes.len().div_ceil(SAMPLE_SPOTS).max(1);
+                let spots = Enough::Spots { rows: SAMPLE_ROWS / flow.lanes.len().div_ceil(every).max(1), every };
+                let enough = if matches!(destination, Destination::Sample) { spots } else { Enough::Never };
+                let kept = self.collect(flow, enough).await.at(&output.origin)?;
                 return Ok(Delivered::Rows(kept.partitions.concat()));
             }
         };
@@ -148,7 +166,7 @@ impl Lowering {
                 Op::Join(join) => !join.keeps_order,
                 _ => false,
             });
-        let sink = Arc::new(Write::new(storer, folder, phase.parts(&flow, any_order), &self.job));
+        let sink = Arc::new(Write::new(storer, folder, phase.parts(&flow, any_order), &output.origin, &self.job));
         // Partitions of the same shared rows run together, however far apart they lie in a file. What the later
         // ones wrote would wait for its turn outside the budget.
         let mut stems = HashSet::new();

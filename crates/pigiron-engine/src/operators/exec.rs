@@ -16,6 +16,7 @@ use super::{Operator, Transform};
 use crate::batch::{Batch, Batches, no_batches};
 use crate::error::{Blame, Result};
 use crate::job::Job;
+use crate::profile::{Meter, metered};
 
 /// Implements `ExecutionPlan` for a type with the fields `inputs` and `properties`, and a method `open`.
 macro_rules! physical_plan {
@@ -104,7 +105,6 @@ pub struct OperatorExec {
     operator: Arc<dyn Operator>,
     origin: Origin,
     inputs: Vec<Arc<dyn ExecutionPlan>>,
-
     properties: Arc<PlanProperties>,
 }
 
@@ -142,6 +142,7 @@ impl OperatorExec {
             inputs,
             ready: no_batches(),
             origin: self.origin.clone(),
+            meter: job.meter(&self.origin),
             job,
         };
         let batches = futures::stream::try_unfold(running, |mut running| async move {
@@ -161,6 +162,7 @@ struct Running {
     inputs: VecDeque<(usize, SendableRecordBatchStream)>,
     ready: Batches,
     origin: Origin,
+    meter: Option<Arc<Meter>>,
     job: Arc<Job>,
 }
 
@@ -168,7 +170,7 @@ impl Running {
     async fn next(&mut self) -> Result<Option<Batch>> {
         loop {
             self.job.check_cancelled()?;
-            match self.ready.next().transpose()? {
+            match metered(&self.meter, || self.ready.next()).transpose()? {
                 Some(batch) if batch.rows == 0 => continue,
                 Some(batch) => return Ok(Some(batch)),
                 // What made the batches may point into a scan's buffer, which the scan wants back.
@@ -176,12 +178,12 @@ impl Running {
             }
             let Some(transform) = &mut self.transform else { return Ok(None) };
             let Some((number, input)) = self.inputs.front_mut() else {
-                self.ready = transform.finish()?;
+                self.ready = metered(&self.meter, || transform.finish())?;
                 self.transform = None;
                 continue;
             };
             match input.try_next().await? {
-                Some(batch) => self.ready = transform.push(*number, batch.into())?,
+                Some(batch) => self.ready = metered(&self.meter, || transform.push(*number, batch.into()))?,
                 None => drop(self.inputs.pop_front()),
             }
         }

@@ -6,11 +6,13 @@ use datafusion_execution::SendableRecordBatchStream;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryStreamExt};
 use parking_lot::Mutex;
+use pigiron_plan::Origin;
 
 use super::Sink;
 use crate::batch::Batch;
 use crate::error::Result;
 use crate::job::Job;
+use crate::profile::{Meter, metered};
 use crate::spill::{Parcel, Router, Scatter, Spool, sample_rows, total_rows};
 
 /// When to stop reading.
@@ -21,6 +23,8 @@ pub enum Enough {
     Rows(usize),
     /// This many rows from the first batch of each partition.
     Sample(usize),
+    /// The first `rows` of every so many partitions.
+    Spots { rows: usize, every: usize },
 }
 
 pub struct Keep {
@@ -29,12 +33,13 @@ pub struct Keep {
     enough: Enough,
     spool: Arc<Spool>,
     task_bytes: usize,
+    meter: Option<Arc<Meter>>,
     /// By partition of the input, then by bucket.
     kept: Mutex<Vec<Vec<Vec<Parcel>>>>,
 }
 
 impl Keep {
-    pub fn new(router: Router, keys: Vec<usize>, enough: Enough, partitions: usize, job: &Job) -> Keep {
+    pub fn new(router: Router, keys: Vec<usize>, enough: Enough, partitions: usize, origin: &Origin, job: &Job) -> Keep {
         let (spool, task_bytes) = (Spool::new(&job.budget), job.config.task_bytes());
         Keep {
             router: Arc::new(router),
@@ -42,6 +47,7 @@ impl Keep {
             enough,
             spool,
             task_bytes,
+            meter: job.meter(origin),
             kept: Mutex::new(vec![Vec::new(); partitions]),
         }
     }
@@ -65,6 +71,7 @@ impl Keep {
             Enough::Rows(rows) => rows.saturating_sub(
                 self.kept.lock()[..partition].iter().flatten().map(|parcels| total_rows(parcels)).sum(),
             ),
+            Enough::Spots { rows, every } => rows * usize::from(partition.is_multiple_of(every)),
             Enough::Never | Enough::Sample(_) => usize::MAX,
         }
     }
@@ -84,10 +91,10 @@ impl Sink for Keep {
                 }
                 let batch = if batch.rows > wanted { batch.slice(0, wanted) } else { batch };
                 wanted -= batch.rows;
-                scatter.push(batch)?;
+                metered(&self.meter, || scatter.push(batch))?;
             }
             drop(rows);
-            let buckets = scatter.finish()?;
+            let buckets = metered(&self.meter, || scatter.finish())?;
             self.kept.lock()[partition] = buckets;
             Ok(())
         }

@@ -2,11 +2,13 @@
 //! and the pieces enter the file in the order of the partitions.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use datafusion_execution::SendableRecordBatchStream;
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryStreamExt};
 use parking_lot::Mutex;
+use pigiron_plan::Origin;
 use pigiron_storage::{Location, PartEncoder, PartFile, Piece, Storer};
 use pigiron_values::Settings;
 use tokio::sync::Notify;
@@ -14,6 +16,7 @@ use tokio::sync::Notify;
 use super::Sink;
 use crate::error::{EngineError, Result};
 use crate::job::Job;
+use crate::profile::{Meter, metered};
 use crate::report::Written;
 
 /// Which file each partition goes to.
@@ -32,6 +35,7 @@ pub struct Write {
     folder: Location,
     parts: Parts,
     settings: Settings,
+    meter: Option<Arc<Meter>>,
     /// Tasks pause when a file has this many bytes waiting.
     backlog_limit: usize,
     files: Vec<Mutex<FileState>>,
@@ -62,7 +66,7 @@ struct Queue {
 }
 
 impl Write {
-    pub fn new(storer: Storer, folder: Location, mut parts: Parts, job: &Job) -> Write {
+    pub fn new(storer: Storer, folder: Location, mut parts: Parts, origin: &Origin, job: &Job) -> Write {
         parts.any_order &= storer.prefers_long_runs();
         let state = |part: usize| {
             let [first, end] =
@@ -79,6 +83,7 @@ impl Write {
             folder,
             parts,
             settings: job.settings.clone(),
+            meter: job.meter(origin),
             backlog_limit: job.config.task_bytes() * job.config.threads,
             changed: Notify::new(),
             written: Mutex::default(),
@@ -174,19 +179,19 @@ impl Write {
         let mut count = 0;
         while let Some(batch) = rows.try_next().await? {
             count += batch.num_rows() as u64;
-            let piece = encoder.encode(batch.columns())?;
+            let piece = metered(&self.meter, || encoder.encode(batch.columns()))?;
             drop(batch);
             if piece.is_some() {
-                self.submit(part, queue, piece, false)?;
+                metered(&self.meter, || self.submit(part, queue, piece, false))?;
                 self.wait_for_room(part, queue).await;
             }
         }
         self.written.lock().rows += count;
         if self.parts.any_order {
             self.files[part].lock().spare_encoders.push(encoder);
-            return self.submit(part, queue, None, true);
+            return metered(&self.meter, || self.submit(part, queue, None, true));
         }
-        self.submit(part, queue, encoder.flush()?, true)
+        metered(&self.meter, || self.submit(part, queue, encoder.flush()?, true))
     }
 }
 

@@ -14,6 +14,7 @@ use pigiron_values::packed::{Deal, pack, pack_each, unpack};
 use crate::batch::{Batch, Batches};
 use crate::error::{EngineError, Result};
 use crate::keys::{Segments, prefetch};
+use crate::profile::Meter;
 
 /// What a parcel costs in memory beyond its block. It matters when many buckets make small parcels.
 const OVERHEAD: usize = 256;
@@ -35,6 +36,7 @@ pub struct Budget {
 pub struct Reservation {
     budget: Arc<Budget>,
     bytes: usize,
+    meter: Option<Arc<Meter>>,
 }
 
 impl Budget {
@@ -45,7 +47,7 @@ impl Budget {
     pub fn reserve(self: &Arc<Budget>, bytes: usize) -> Option<Reservation> {
         let grown = |used: usize| used.checked_add(bytes).filter(|total| *total <= self.limit);
         crate::pages::note_waiting_bytes(self.used.fetch_update(Relaxed, Relaxed, grown).ok()? + bytes);
-        Some(Reservation { budget: self.clone(), bytes })
+        Some(Reservation { budget: self.clone(), bytes, meter: Meter::current().inspect(|meter| meter.hold(bytes)) })
     }
 
     pub fn spilled_bytes(&self) -> u64 {
@@ -63,6 +65,7 @@ impl Budget {
 impl Drop for Reservation {
     fn drop(&mut self) {
         self.budget.used.fetch_sub(self.bytes, Relaxed);
+        self.meter.iter().for_each(|meter| meter.release(self.bytes));
     }
 }
 
@@ -208,6 +211,7 @@ impl Spool {
                 let offset = file.end.fetch_add(len as u64, Relaxed);
                 file.file.write_all_at(&block, offset).map_err(|cause| self.budget.failure(cause))?;
                 self.budget.spilled.fetch_add(len as u64, Relaxed);
+                Meter::current().inspect(|meter| meter.spill(len));
                 Place::Disk { file, offset, len }
             }
         };

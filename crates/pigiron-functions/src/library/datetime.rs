@@ -129,10 +129,7 @@ pub(super) fn in_range(time: Option<DateTime>) -> Result<DateTime> {
 #[inline]
 pub(super) fn from_iso(text: &[u8], zone: Zone) -> Result<DateTime> {
     parse_iso(text, zone).ok_or_else(|| {
-        ValueError::new(format!(
-            "'{}' is not an ISO 8601 time that exists in {zone}",
-            String::from_utf8_lossy(text)
-        ))
+        ValueError::bad_text(text, format_args!("is not an ISO 8601 time that exists in {zone}"))
     })
 }
 
@@ -163,7 +160,7 @@ fn from_pattern<'a, A: crate::rows::Args<'a>>(
                 last_zone = (zone_name, Zone::parse(name)?);
             }
             let zone = last_zone.1;
-            let fails = |why: String| ValueError::new(format!("'{}' {why}", String::from_utf8_lossy(text)));
+            let fails = |why: String| ValueError::bad_text(text, why);
             let reading = pattern.get()?.read(text, this_year);
             let reading = reading.ok_or_else(|| fails(format!("is not a date in the pattern '{source}'")))?;
             let time = reading

@@ -26,13 +26,14 @@ mod value;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use pigiron_syntax::ast::{self, Name, Operator};
+use pigiron_syntax::ast::{self, Name, Operator, StatementKind};
 use pigiron_syntax::{Diagnostic, Result};
 use pigiron_types::{Argument, BindError, Binding, Field, FunctionRef, Shape};
 
 use crate::{Load, Op, Plan, Relation, RelationId, Step};
 use builder::{Builder, Problem};
 pub use builder::{MAX_EXPRESSION_DEPTH, MAX_STATEMENT_SIZE};
+pub use names::NO_SCHEMA;
 
 /// The function behind INVOKE. Its constructor argument names the method.
 const INVOKE: &str = "pigiron.host.MethodCall";
@@ -75,6 +76,10 @@ pub struct Planner {
     fields: names::FieldIndex,
     unnamed_relations: usize,
     unreported: Vec<Diagnostic>,
+    /// Every mistake is an error at its own statement, which then changes nothing.
+    pub is_strict: bool,
+    /// Scalars that look like a slip for a field of the row. Only running tells whether they fail.
+    pub doubtful_scalars: Vec<Diagnostic>,
 }
 
 /// A relation as the script knows it.
@@ -95,6 +100,25 @@ impl Planner {
         &self.plan
     }
 
+    /// Takes a statement that gives a name a meaning. STORE and commands are the caller's.
+    pub fn define(&mut self, statement: &StatementKind, resolver: &dyn Resolver) -> Result<()> {
+        match statement {
+            StatementKind::Assign(alias, relation) => self.assign(alias.as_ref(), relation, resolver)?,
+            StatementKind::Split(split) => self.split(split, resolver)?,
+            StatementKind::Assert { input, condition, message } => {
+                self.assert(input, condition, message.as_deref(), resolver)?;
+            }
+            StatementKind::DefineFunction(name, definition) => {
+                self.functions.insert(name.text.clone(), self.function(&definition.function));
+            }
+            StatementKind::DefineCommand(name, command) => {
+                self.commands.insert(name.text.clone(), command.clone());
+            }
+            StatementKind::Store(_) | StatementKind::Command(_) => {}
+        }
+        Ok(())
+    }
+
     /// `alias = relation;`
     pub fn assign(
         &mut self,
@@ -107,15 +131,19 @@ impl Planner {
         self.bind(alias, table)
     }
 
-    pub fn split(&mut self, split: &ast::Split, resolver: &dyn Resolver) -> Result<()> {
-        for (alias, table) in Builder::new(self, resolver).split(split)? {
+    fn split(&mut self, split: &ast::Split, resolver: &dyn Resolver) -> Result<()> {
+        let branches = Builder::new(self, resolver).split(split)?;
+        if let Some(problem) = branches.iter().find_map(|(_, table)| table.as_ref().err()).filter(|_| self.is_strict) {
+            return Err(problem.diagnostic.clone());
+        }
+        for (alias, table) in branches {
             self.bind(alias.text.clone(), table)?;
         }
         Ok(())
     }
 
     /// From here on the alias stands for its checked rows.
-    pub fn assert(
+    fn assert(
         &mut self,
         input: &ast::Relation,
         condition: &ast::Expr,
@@ -125,16 +153,6 @@ impl Planner {
         let alias = self.alias_of(input)?.unwrap_or_else(|| self.invent_alias());
         let table = Builder::new(self, resolver).assert(input, condition, message);
         self.bind(alias, table)
-    }
-
-    /// `DEFINE name function(...);`
-    pub fn define(&mut self, name: &Name, function: &FunctionRef) {
-        self.functions.insert(name.text.clone(), self.function(function));
-    }
-
-    /// `` DEFINE name `command` ...; ``
-    pub fn define_command(&mut self, name: &Name, command: &ast::StreamCommand) {
-        self.commands.insert(name.text.clone(), command.clone());
     }
 
     /// What a function's name stands for. As in Pig, a DEFINE also decides the arguments.
@@ -183,6 +201,22 @@ impl Planner {
         aliases
     }
 
+    /// An alias's rows, unless its statement has an error.
+    pub fn shape_of(&self, alias: &str) -> Option<&Shape> {
+        Some(&self.plan[self.aliases.get(alias)?.as_ref().ok()?.id].shape)
+    }
+
+    /// The names that DEFINE has given to functions and commands.
+    pub fn defined(&self) -> impl Iterator<Item = &str> {
+        self.functions.keys().chain(self.commands.keys()).map(|name| &**name)
+    }
+
+    /// To go on after a statement that failed: whatever uses its alias has the same error.
+    pub fn skip(&mut self, alias: &Name, error: Diagnostic) {
+        self.aliases.insert(alias.text.clone(), Err(error));
+        self.previous = Some(alias.text.clone());
+    }
+
     /// The errors in statements that no output has needed.
     pub fn take_unreported(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.unreported)
@@ -190,7 +224,7 @@ impl Planner {
 
     fn bind(&mut self, alias: Arc<str>, table: builder::Result<Table>) -> Result<()> {
         let table = match table {
-            Err(Problem { diagnostic, deferred: false }) => return Err(diagnostic),
+            Err(Problem { diagnostic, deferred }) if !deferred || self.is_strict => return Err(diagnostic),
             other => other.map_err(Diagnostic::from),
         };
         if let Err(error) = &table

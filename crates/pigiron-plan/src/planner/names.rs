@@ -14,6 +14,9 @@ use super::builder::{Builder, Problem, Result, Site};
 use super::value::{Value, project};
 use crate::{Expr, ExprOp};
 
+/// How the error ends that a schema from the data could have averted.
+pub const NO_SCHEMA: &str = "which has no schema";
+
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
     /// `None` where only constants and scalars may stand.
@@ -218,7 +221,7 @@ impl Builder<'_> {
             }
             (Column::Named(name), Shape::Ragged(_)) => Diagnostic::new(
                 name.span,
-                format!("`{name}` is not a field of `{owner}`, which has no schema"),
+                format!("`{name}` is not a field of `{owner}`, {NO_SCHEMA}"),
             )
             .with_help("name its fields with AS, or use a position such as $0"),
             (Column::Named(name), Shape::Known(fields)) => match &self.named(fields, name)[..] {
@@ -238,7 +241,8 @@ impl Builder<'_> {
         let error = Diagnostic::new(name.span, format!("`{name}` is not a field of `{owner}`"));
         if self.planner.known_alias(name).is_some() {
             return error.with_help(format!(
-                "`{name}` is a relation: GROUP it to get its rows as a bag, or read its only row as `{name}.field`"
+                "`{name}` is a relation. To aggregate its rows, write `g = GROUP {name} ALL;` and use `{name}` in \
+                 `FOREACH g`; if it has one row, read that as `{name}.field`"
             ));
         }
         for field in fields.iter() {
@@ -287,6 +291,7 @@ impl Builder<'_> {
         let row = self.shape(input);
         let position = self.position(&row, field, &name.written)?;
         let value = Value::of_row(&row, position);
+        self.doubt_scalar(name, field, scope);
         let id = match self.planner.scalars.get(&(input, position)) {
             Some(id) => *id,
             None => {
@@ -296,6 +301,24 @@ impl Builder<'_> {
             }
         };
         Ok(Some(Value::named(Expr::new(ExprOp::Scalar(id), Vec::new(), value.expr.ty), value.name)))
+    }
+
+    fn doubt_scalar(&mut self, relation: &Name, field: &Column, scope: Scope) {
+        let written = match field {
+            Column::Named(name) => name.to_string(),
+            Column::Position(position, _) => format!("${position}"),
+        };
+        let joined = format!("{}::{written}", relation.text);
+        let meant = match scope.row {
+            _ if *relation.text == *scope.owner => written.clone(),
+            Some(Shape::Known(fields)) if !self.planner.fields.matches(fields, &joined).is_empty() => {
+                format!("{relation}::{written}")
+            }
+            _ => return,
+        };
+        let message = format!("`{relation}.{written}` is the value in the only row of `{relation}`, and fails if it has more");
+        let help = format!("for the field of the current row, write `{meant}`");
+        self.planner.doubtful_scalars.push(Diagnostic::new(relation.span.to(field.span()), message).with_help(help));
     }
 }
 

@@ -13,8 +13,10 @@ mod unbag;
 pub use key_order::in_key_order;
 pub use printing::{Printing, for_printing};
 
+use pigiron_types::Literal;
+
 use self::builder::rebuild;
-use crate::{Load, Plan, RelationId};
+use crate::{Expr, ExprOp, Load, Op, Plan, RelationId, Step};
 
 /// A plan that holds only what its roots need. A root has the columns of the relation that it stands for.
 #[derive(Clone, Debug)]
@@ -29,6 +31,19 @@ pub type UsualWidth<'a> = &'a dyn Fn(&Load) -> Option<usize>;
 /// The plan as written.
 pub fn reachable(plan: &Plan, roots: &[RelationId]) -> Rewritten {
     rebuild(plan, roots, |builder, _, relation| builder.copy(relation))
+}
+
+/// The plan as written, except that SAMPLE keeps every row. Examples would otherwise come and go by chance.
+pub fn without_sampling(plan: &Plan, roots: &[RelationId]) -> Rewritten {
+    rebuild(plan, roots, |builder, _, mut relation| {
+        if let Op::Step(_, Step::Filter(condition)) = &mut relation.op
+            && condition.columns().is_empty()
+            && condition.has(|op| matches!(op, ExprOp::Call(call) if call.volatile && call.function.hosted.is_none()))
+        {
+            *condition = Expr::literal(Literal::Boolean(true));
+        }
+        builder.copy(relation)
+    })
 }
 
 pub fn optimize(plan: &Plan, roots: &[RelationId], usual_width: UsualWidth) -> Rewritten {

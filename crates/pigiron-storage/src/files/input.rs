@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::io::{ErrorKind, Read};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::SystemTime;
 
 use super::glob;
@@ -31,6 +32,7 @@ pub struct InputFile {
     pub modified: SystemTime,
     pub(super) version: Option<Arc<str>>,
     prefetched: Option<OpenFile>,
+    bytes_read: Option<Arc<AtomicU64>>,
 }
 
 impl Input<'_> {
@@ -97,14 +99,20 @@ impl From<Entry> for InputFile {
             size: status.size,
             modified: status.modified,
             version: status.version,
-            prefetched: None,
+            prefetched: None, bytes_read: None,
         }
     }
 }
 
 impl InputFile {
     pub fn open(&self) -> Result<OpenFile> {
-        self.prefetched.clone().map_or_else(|| self.path.system.open(self).cannot("read", &self.path), Ok)
+        let file = self.prefetched.clone().map_or_else(|| self.path.system.open(self), Ok).cannot("read", &self.path)?;
+        Ok(file.counted(self.bytes_read.clone()))
+    }
+
+    /// The same file, of which all that is read is added to `bytes_read`.
+    pub fn counted(self, bytes_read: Arc<AtomicU64>) -> InputFile {
+        InputFile { bytes_read: Some(bytes_read), ..self }
     }
 
     /// From its start to its end.

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
 
@@ -15,6 +16,7 @@ use super::remote::{self, Fetch, ReadAhead};
 pub struct OpenFile {
     source: Source,
     size: u64,
+    bytes_read: Option<Arc<AtomicU64>>,
 }
 
 #[derive(Clone)]
@@ -27,11 +29,15 @@ pub type FileReader = Box<dyn Read + Send>;
 
 impl OpenFile {
     pub(super) fn local(file: Arc<File>, size: u64) -> OpenFile {
-        OpenFile { source: Source::Local(file), size }
+        OpenFile { source: Source::Local(file), size, bytes_read: None }
     }
 
     pub(super) fn remote(fetch: Fetch, size: u64) -> OpenFile {
-        OpenFile { source: Source::Remote(fetch), size }
+        OpenFile { source: Source::Remote(fetch), size, bytes_read: None }
+    }
+
+    pub(super) fn counted(self, bytes_read: Option<Arc<AtomicU64>>) -> OpenFile {
+        OpenFile { bytes_read, ..self }
     }
 
     pub(super) fn prefetched(self) -> OpenFile {
@@ -55,6 +61,10 @@ impl OpenFile {
         if ranges.iter().any(|range| range.start > range.end || range.end > self.size) {
             return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it is cut short or damaged"));
         }
+        let total = ranges.iter().map(|range| range.end - range.start).sum();
+        if let Some(count) = &self.bytes_read {
+            count.fetch_add(total, Relaxed);
+        }
         let read = |file: &File, range: &Range<u64>| {
             let mut bytes = vec![0; (range.end - range.start) as usize];
             file.read_exact_at(&mut bytes, range.start).map(|()| bytes.into())
@@ -68,6 +78,14 @@ impl OpenFile {
     /// The bytes from `expected.start` to the end of the file, unbuffered. A remote system fetches `expected`
     /// ahead of the reader, and the rest only when it is read.
     pub fn reader(&self, expected: Range<u64>) -> FileReader {
+        let reader = self.uncounted_reader(expected);
+        match self.bytes_read.clone() {
+            Some(count) => Box::new(Counted { reader, count }),
+            None => reader,
+        }
+    }
+
+    fn uncounted_reader(&self, expected: Range<u64>) -> FileReader {
         match &self.source {
             // A pipe has neither a size nor positions.
             Source::Local(file) if self.size == 0 => Box::new(file.clone()),
@@ -80,6 +98,19 @@ impl OpenFile {
 impl fmt::Debug for OpenFile {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "a file of {} bytes", self.size)
+    }
+}
+
+struct Counted {
+    reader: FileReader,
+    count: Arc<AtomicU64>,
+}
+
+impl Read for Counted {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(bytes)?;
+        self.count.fetch_add(count as u64, Relaxed);
+        Ok(count)
     }
 }
 

@@ -2,12 +2,13 @@
 //! rather than tokens: in `fs -rm logs/*.gz` nothing is an operator or a comment.
 
 use super::Parser;
-use crate::ast::{Command, FileCommand, Inspect, Invocation, Operator, Relation};
-use crate::lexer::{Kind, comment_length, quoted_length, run};
+use crate::ast::{Command, FileCommand, Inspect, Invocation, Operator, PlanFormat, Relation};
+use crate::lexer::{Kind, comment_length, is_reserved, quoted_length, run};
 use crate::{Diagnostic, Result, Span};
 
-const COMMANDS: [&str; 16] = [
+const COMMANDS: [&str; 17] = [
     "dump",
+    "show",
     "describe",
     "explain",
     "illustrate",
@@ -27,7 +28,7 @@ const COMMANDS: [&str; 16] = [
 const SHORTCUTS: [(&str, &str); 5] =
     [("d", "dump"), ("de", "describe"), ("e", "explain"), ("i", "illustrate"), ("q", "quit")];
 
-pub(super) fn command_names<'a>() -> impl Iterator<Item = &'a str> {
+pub(crate) fn command_names<'a>() -> impl Iterator<Item = &'a str> {
     COMMANDS.into_iter().chain(FileCommand::ALL.map(FileCommand::name))
 }
 
@@ -64,6 +65,12 @@ impl<'a> Parser<'a, '_> {
         }
         let command = match name {
             "dump" => Command::Dump(self.subject(start)?),
+            "show" => {
+                let is_bare = self.token.kind == Kind::Number && !self.on_new_line();
+                let relation = if is_bare { self.previous(start) } else { self.subject(start)? };
+                let has_count = self.token.kind == Kind::Number && !self.on_new_line();
+                Command::Show(relation, has_count.then(|| self.count()).transpose()?)
+            }
             "describe" => Command::Describe(self.subject(start)?),
             "explain" => Command::Explain(self.inspect()?),
             "illustrate" => Command::Illustrate(self.inspect()?),
@@ -89,7 +96,8 @@ impl<'a> Parser<'a, '_> {
                 ("history", [flag]) if flag == "-n" => Command::History { numbered: false },
                 ("aliases", []) => Command::Aliases,
                 ("clear", []) => Command::Clear,
-                ("help", []) => Command::Help,
+                ("help", topic @ ([] | [_])) => Command::Help(topic.first().cloned()),
+                ("help", _) => return Err(usage(self, "the name of one function or command")),
                 ("quit", []) => Command::Quit,
                 _ => return Err(usage(self, "no arguments")),
             },
@@ -104,7 +112,9 @@ impl<'a> Parser<'a, '_> {
             self.take();
             name
         } else {
-            let calls_macro = next.is("(") && !self.token.is_any(&["dump", "describe", "sh"]);
+            let calls_macro = next.is("(") && !self.token.is_any(&["dump", "describe", "sh"])
+                // A script may have a macro named `show`.
+                && !(self.at("show") && is_reserved(self.after(next).text));
             command_names().find(|name| self.at(name) && !calls_macro)?
         };
         self.take();
@@ -114,13 +124,13 @@ impl<'a> Parser<'a, '_> {
     /// The relation after DUMP or DESCRIBE. The last one is meant if there is none.
     fn subject(&mut self, start: usize) -> Result<Relation> {
         if self.on_new_line() || self.at(";") || self.token.kind == Kind::End {
-            return Ok(Relation {
-                operator: Box::new(Operator::Previous),
-                parallel: None,
-                span: self.span_from(start),
-            });
+            return Ok(self.previous(start));
         }
         self.input()
+    }
+
+    fn previous(&self, start: usize) -> Relation {
+        Relation { operator: Box::new(Operator::Previous), parallel: None, span: self.span_from(start) }
     }
 
     fn inspect(&mut self) -> Result<Inspect> {
@@ -128,8 +138,9 @@ impl<'a> Parser<'a, '_> {
         while self.at("-") && !self.on_new_line() {
             let Some(flag) = self.word() else { break };
             match &*flag.text.to_ascii_lowercase() {
-                "-brief" => {}
-                "-dot" | "-xml" => inspect.format = Some(flag.text.to_owned()),
+                "-brief" => inspect.is_brief = true,
+                "-dot" => inspect.format = PlanFormat::Dot,
+                "-xml" => return Err(Diagnostic::new(flag.span, "pigiron's EXPLAIN has no -xml form")),
                 "-out" => inspect.out = Some(self.value_of(&flag)?),
                 "-script" => inspect.invocation.script = Some(self.value_of(&flag)?),
                 _ => self.parameter_option(&flag, &mut inspect.invocation)?,

@@ -9,6 +9,8 @@ mod relation;
 mod schema;
 mod statement;
 
+pub(crate) use command::command_names;
+pub(crate) use relation::OPERATORS;
 pub use relation::parse_function;
 pub use schema::parse_schema;
 pub(crate) use statement::Parsed;

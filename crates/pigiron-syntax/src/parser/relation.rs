@@ -10,7 +10,7 @@ use crate::ast::{
 use crate::lexer::Kind;
 use crate::{Diagnostic, Result, Span};
 
-pub(super) const OPERATORS: [&str; 17] = [
+pub(crate) const OPERATORS: [&str; 17] = [
     "LOAD",
     "FILTER",
     "FOREACH",

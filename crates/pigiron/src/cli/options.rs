@@ -7,8 +7,10 @@ Runs Pig Latin scripts, without Hadoop.
 
 Usage: pigiron [options] [-f] SCRIPT     run a script
        pigiron [options] -e STATEMENTS   run the rest of the command line
-       pigiron [options] < SCRIPT        run what comes on standard input
+       pigiron [options]                 open the shell, or run what comes on standard input
        pigiron [options] DRIVER.py ARGS  run a Python program that embeds Pig
+       pigiron audit PATH...             tell whether scripts will run; see `pigiron audit -help`
+       pigiron diff FIRST SECOND         compare two outputs; see `pigiron diff -help`
 
 Options:
   -p, -param NAME=VALUE     give $NAME a value
@@ -21,6 +23,7 @@ Options:
   -t, -optimizer_off RULE   `All` runs the plan without its rewrites; Pig's other rules are accepted
   -x, -exectype MODE        local ignores fs.defaultFS; Pig's other modes also run in this process
   -g, -embedded jython      the file is such a program, whatever its name
+      --report FILE         write what each step did and cost, to a .html or .json file
   -l, -logfile FILE         also write errors to a file
   -d, -debug LEVEL          WARN hides the summary, and ERROR the warnings too
   -i, -version              print the version
@@ -51,6 +54,7 @@ pub struct Options {
     pub is_local: bool,
     /// A mode of `-x` that Pig would run on a cluster.
     pub cluster_mode: Option<String>,
+    pub reports: Vec<String>,
     pub log_file: Option<String>,
     pub log_level: Option<String>,
     /// What follows the script's name. A driver gets it as its arguments.
@@ -76,7 +80,7 @@ pub enum Input {
 }
 
 /// Each flag's letter and word, and whether a value follows it.
-const FLAGS: [(&str, &str, bool); 21] = [
+const FLAGS: [(&str, &str, bool); 22] = [
     ("4", "log4jconf", true),
     ("b", "brief", false),
     ("c", "check", false),
@@ -98,6 +102,7 @@ const FLAGS: [(&str, &str, bool); 21] = [
     ("M", "no_multiquery", false),
     ("N", "no_fetch", false),
     ("P", "propertyFile", true),
+    ("report", "report", true),
 ];
 
 impl Options {
@@ -133,6 +138,12 @@ impl Options {
         Ok(options)
     }
 
+    /// The arguments that are no options.
+    pub fn operands(&self) -> Vec<String> {
+        let first = if let Input::File(first) = &self.input { Some(first) } else { None };
+        first.into_iter().chain(&self.extra).cloned().collect()
+    }
+
     /// The file, if it is a Python program that drives Pig.
     pub fn driver(&self) -> Option<&str> {
         let Input::File(path) = &self.input else { return None };
@@ -158,6 +169,8 @@ impl Options {
             "propertyFile" => self.property_files.push(value),
             "stop_on_failure" => self.stop_on_failure = true,
             "optimizer_off" => self.without_rewrites |= value.eq_ignore_ascii_case("all"),
+            "report" if value.ends_with(".html") || value.ends_with(".json") => self.reports.push(value),
+            "report" => return Err(format!("the name of a report ends in .html or .json, and `{value}` does not")),
             "logfile" => self.log_file = Some(value),
             "debug" => self.log_level = Some(value),
             "embedded" if matches!(&*value, "jython" | "python") => self.is_embedded = true,

@@ -5,34 +5,43 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-use signal_hook::flag;
+use signal_hook::{SigId, flag};
 
 use crate::Interrupt;
 
 /// The exit code for the signal that came, or 0.
-pub struct Caught(Arc<AtomicUsize>);
+pub struct Caught {
+    code: Arc<AtomicUsize>,
+    second_ctrl_c: Option<SigId>,
+}
 
 impl Caught {
     pub fn exit_code(&self) -> Option<u8> {
-        u8::try_from(self.0.load(Ordering::SeqCst)).ok().filter(|code| *code != 0)
+        u8::try_from(self.code.load(Ordering::SeqCst)).ok().filter(|code| *code != 0)
+    }
+
+    /// For a shell, which no Ctrl-C ends.
+    pub fn outlast_ctrl_c(&self) {
+        self.second_ctrl_c.map(signal_hook::low_level::unregister);
+        let _ = self.code.compare_exchange(128 + SIGINT as usize, 0, Ordering::SeqCst, Ordering::SeqCst);
     }
 }
 
 pub fn install(interrupt: &Interrupt) -> std::io::Result<Caught> {
-    let caught = Arc::new(AtomicUsize::new(0));
+    let (caught, mut second_ctrl_c) = (Arc::new(AtomicUsize::new(0)), None);
     for signal in [SIGINT, SIGTERM].into_iter().chain((!hangup_is_ignored()).then_some(SIGHUP)) {
         let code = 128 + signal;
         flag::register_conditional_shutdown(signal, code, interrupt.idle.clone())?;
         if signal == SIGINT {
             // Pressed again, it does not wait for a server that is slow to answer.
-            flag::register_conditional_shutdown(signal, code, interrupt.cancel.flag())?;
+            second_ctrl_c = Some(flag::register_conditional_shutdown(signal, code, interrupt.cancel.flag())?);
         }
         flag::register_usize(signal, caught.clone(), code as usize)?;
         flag::register(signal, interrupt.cancel.flag())?;
     }
     // With any handler, a write past the limit on file size fails as a write to a full disk does.
     flag::register(SIGXFSZ, Arc::default())?;
-    Ok(Caught(caught))
+    Ok(Caught { code: caught, second_ctrl_c })
 }
 
 /// Under `nohup` a job must outlive its terminal, which a handler would undo.

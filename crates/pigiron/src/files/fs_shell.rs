@@ -49,9 +49,7 @@ pub(super) struct Match {
 
 impl Files<'_> {
     pub(super) fn fs(&mut self, name: &str, arguments: &[String]) -> Result<()> {
-        let (flags, operands) =
-            arguments.split_at(arguments.iter().take_while(|word| word.starts_with('-')).count());
-        check_usage(name, flags, operands)?;
+        let (flags, operands) = check_fs(name, arguments)?;
         let has = |flag: &str| flags.iter().any(|given| given == flag);
         let here = [".".to_owned()];
         let operands = if operands.is_empty() { &here[..] } else { operands };
@@ -214,7 +212,9 @@ fn test(flags: &[String], found: Vec<Match>) -> Result<()> {
     Ok(())
 }
 
-fn check_usage(name: &str, flags: &[String], operands: &[String]) -> Result<()> {
+/// The flags, and the other arguments.
+pub(crate) fn check_fs<'a>(name: &str, arguments: &'a [String]) -> Result<(&'a [String], &'a [String])> {
+    let (flags, operands) = arguments.split_at(arguments.iter().take_while(|word| word.starts_with('-')).count());
     let Some((_, known, least)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
         let names = COMMANDS.map(|(name, ..)| name);
         return refuse(match nearest(name, names) {
@@ -236,7 +236,7 @@ fn check_usage(name: &str, flags: &[String], operands: &[String]) -> Result<()> 
             if *least == 1 { "a path" } else { "two arguments or more" }
         ));
     }
-    Ok(())
+    Ok((flags, operands))
 }
 
 fn make_folder(path: &Location, with_parents: bool) -> Result<()> {

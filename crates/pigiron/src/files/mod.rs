@@ -14,6 +14,7 @@ use pigiron_storage::{Base, Entry, InputFile, Location, StorageError, paths};
 use pigiron_syntax::ast::FileCommand;
 use pigiron_types::Properties;
 
+pub(crate) use fs_shell::check_fs;
 pub(crate) use operations::check_expendable;
 use operations::{copy, inside, remove, rename};
 

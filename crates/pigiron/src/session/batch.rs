@@ -13,8 +13,9 @@ use pigiron_types::Properties;
 
 use super::Session;
 use super::summary::Stored;
-use crate::failure::{Cause, Failure, Result};
+use crate::failure::{Cause, Result};
 use crate::files::check_expendable;
+use crate::report::Output;
 
 impl Session<'_> {
     pub(super) fn store(&mut self, store: &ast::Store, span: Span) -> Result<()> {
@@ -68,9 +69,9 @@ impl Session<'_> {
         }
         self.run_pending()?;
         let rows = self.planner.rows_as_text(&table);
-        let (plan, surroundings) = (self.planner.plan(), self.world.surroundings());
-        let findings = self.interrupt.during(|| pigiron_engine::dump(plan, rows, &surroundings, self.out))?;
-        self.summary.note(findings);
+        let start = Instant::now();
+        let findings = self.job(|plan, surroundings, out| pigiron_engine::dump(plan, rows, surroundings, out))?;
+        self.note_printed(rows, start, findings);
         Ok(())
     }
 
@@ -98,9 +99,11 @@ impl Session<'_> {
     }
 
     fn run_wave(&mut self, stores: &[Store]) -> Result<()> {
-        let (plan, surroundings, start) = (self.planner.plan(), self.world.surroundings(), Instant::now());
-        let report = self.interrupt.during(|| pigiron_engine::store(plan, stores, &surroundings))?;
-        self.summary.note(report.findings);
+        let start = Instant::now();
+        let report = self.job(|plan, surroundings, _| pigiron_engine::store(plan, stores, surroundings))?;
+        let outcomes = stores.iter().zip(&report.outputs);
+        let roots = outcomes.map(|(store, outcome)| (store.relation, Some((&store.origin, Output::new(store.path.to_string(), outcome)))));
+        self.note(&roots.collect::<Vec<_>>(), start, report.findings);
         let mut errors = Vec::new();
         for (store, output) in stores.iter().zip(report.outputs) {
             self.summary.outputs.push(Stored {
@@ -112,7 +115,7 @@ impl Session<'_> {
         }
         let failed = !errors.is_empty();
         for error in errors {
-            self.log.error(&Failure::from(error).diagnostic, &self.reader.sources);
+            self.log_failure(&self.failure(error));
         }
         if failed && self.world.is_on("stop.on.failure", false) {
             return Err(Cause::Script.general("stopping because a STORE failed and stop.on.failure is set"));

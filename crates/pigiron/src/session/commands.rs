@@ -4,42 +4,32 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use pigiron_plan::Planner;
-use pigiron_syntax::ast::{Command, Inspect, Invocation, Operator, Relation};
+use pigiron_syntax::ast::{Command, Invocation};
 use pigiron_syntax::limits::MAX_EXPANSION_DEPTH;
 use pigiron_syntax::{Macros, Span};
 use pigiron_types::without_secrets;
 use pigiron_udf::Language;
 
 use super::Session;
+use super::help::help;
 use super::world::{read_file, run_program};
 use crate::failure::{Cause, Result};
 use crate::files::Files;
 
-const HELP: &str = "\
-Statements end in `;`. Commands end in `;` or with their line.
-
-dump ALIAS                  print a relation's rows
-describe ALIAS              print its schema
-explain [-script FILE] [-out FILE] [ALIAS]
-                            print the plan of a relation, or of the pending STOREs
-set [KEY [VALUE]]           show or set a property
-exec [-param N=V] [-param_file FILE] [SCRIPT]
-                            run the pending STOREs, and then a script with its own aliases
-run [-param N=V] [-param_file FILE] SCRIPT
-                            run a script as if it stood here
-cat, cd, cp, copyFromLocal, copyToLocal, ls, mkdir, mv, pwd, rm, rmf
-fs -COMMAND ...             Hadoop's file commands
-sh COMMAND                  run a program
-aliases, history, quit";
-
 /// Jars whose usual functions are built in, so that they may be missing, by a part of their names.
 const BUILT_IN_JARS: [&str; 4] = ["piggybank", "parquet", "elephant-bird", "json-simple"];
+
+pub(crate) fn is_built_in_jar(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    BUILT_IN_JARS.iter().any(|jar| name.contains(jar))
+}
 
 impl Session<'_> {
     pub(super) fn command(&mut self, command: &Command, span: Span) -> Result<()> {
         let refuse = |message: &str| Err(Cause::Script.at(span, message));
         match command {
             Command::Dump(relation) => self.dump(relation),
+            Command::Show(relation, count) => self.show(relation, *count, span),
             Command::Describe(relation) => {
                 let schema = self.planner.describe(relation, &self.world)?;
                 self.print(&schema)
@@ -78,20 +68,25 @@ impl Session<'_> {
                 let number = if *numbered { format!("{}   ", index + 1) } else { String::new() };
                 self.print(&format!("{number}{};", self.reader.sources.text(self.history[index])))
             }),
-            Command::Help => self.print(HELP),
+            Command::Help(topic) => self.print(&help(topic.as_deref()).map_err(|why| Cause::Script.at(span, why))?),
             Command::Clear | Command::Quit => Ok(()),
-            Command::Illustrate(_) => refuse("pigiron does not run ILLUSTRATE yet"),
+            Command::Illustrate(inspect) => self.illustrate(inspect, span),
             Command::Sql(_) => refuse("pigiron does not run HCatalog's `sql` command yet"),
             Command::Kill(_) => refuse("`kill` stops Hadoop jobs, and pigiron starts none"),
         }
     }
 
     fn print(&mut self, line: &str) -> Result<()> {
+        self.print_data(&without_secrets(line))
+    }
+
+    /// As it is, even where it looks like a credential.
+    pub(super) fn print_data(&mut self, line: &str) -> Result<()> {
         if self.check_only {
             return Ok(());
         }
         let mut out = Lenient(self.out);
-        (writeln!(out, "{}", without_secrets(line)).and_then(|()| out.flush()))
+        (writeln!(out, "{line}").and_then(|()| out.flush()))
             .map_err(|error| Cause::Environment.general(format!("cannot print: {error}")))
     }
 
@@ -119,8 +114,7 @@ impl Session<'_> {
     ) -> std::result::Result<(), String> {
         let failure = |why: &dyn ToString| format!("cannot register {path}: {}", why.to_string());
         let language = engine.map(Language::named).transpose().map_err(|why| failure(&why))?;
-        let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-        let is_optional = language.is_none() && BUILT_IN_JARS.iter().any(|jar| name.contains(jar));
+        let is_optional = language.is_none() && is_built_in_jar(path);
         let found = match self.world.base().on_this_machine().matches(path) {
             found if is_optional => found.unwrap_or_default(),
             _ if path.starts_with("ivy:") => {
@@ -145,7 +139,7 @@ impl Session<'_> {
     }
 
     /// Runs a script with parameters that last for this call only.
-    fn invoke(&mut self, invocation: &Invocation, span: Span) -> Result<()> {
+    pub(super) fn invoke(&mut self, invocation: &Invocation, span: Span) -> Result<()> {
         let Some(path) = &invocation.script else { return Ok(()) };
         if self.depth >= MAX_EXPANSION_DEPTH {
             let message = format!("scripts run one another deeper than the limit of {MAX_EXPANSION_DEPTH}");
@@ -170,42 +164,6 @@ impl Session<'_> {
         let result = action(self).inspect(|_| self.warn_of_unused_errors());
         (self.planner, self.reader.macros, self.pending) = (planner, macros, pending);
         result
-    }
-
-    fn explain(&mut self, inspect: &Inspect, span: Span) -> Result<()> {
-        if let Some(format) = &inspect.format {
-            return Err(Cause::Script.at(span, format!("pigiron's EXPLAIN has no {format} form")));
-        }
-        let text = match inspect.invocation.script {
-            None => self.explained(inspect, span)?,
-            Some(_) => self.isolated(|session| {
-                let was_checking = std::mem::replace(&mut session.check_only, true);
-                let planned = session.invoke(&inspect.invocation, span);
-                session.check_only = was_checking;
-                planned.and_then(|()| session.explained(inspect, span))
-            })?,
-        };
-        let Some(out) = inspect.out.as_ref().filter(|_| !self.check_only) else {
-            return self.print(text.trim_end());
-        };
-        let path = if Path::new(out).is_dir() { Path::new(out).join("plan.txt") } else { out.into() };
-        std::fs::write(&path, &*without_secrets(&text))
-            .map_err(|error| Cause::Environment.at(span, format!("cannot write {}: {error}", path.display())))
-    }
-
-    /// The plan of the named relation, or else of the pending STOREs, or else of the last relation.
-    fn explained(&mut self, inspect: &Inspect, span: Span) -> Result<String> {
-        let previous = Relation { operator: Box::new(Operator::Previous), parallel: None, span };
-        let outputs = match inspect.relation.as_ref().or(self.pending.is_empty().then_some(&previous)) {
-            Some(relation) => {
-                let table = self.planner.table(relation, &self.world)?;
-                vec![(table.id, table.alias.to_string())]
-            }
-            None => (self.pending.iter())
-                .map(|store| (store.relation, format!("STORE INTO '{}' USING {}", store.path, store.storer)))
-                .collect(),
-        };
-        Ok(pigiron_engine::explain(self.planner.plan(), &outputs, &self.world.properties)?)
     }
 }
 

@@ -116,7 +116,7 @@ impl Session<'_> {
         let relation =
             plan.add(Relation { op: Op::Load(load), shape, origin: store.origin.clone(), parallel: None });
         let surroundings = self.world.surroundings();
-        let (columns, rows) =
+        let pigiron_engine::Rows { columns, count: rows, .. } =
             self.interrupt.during(|| pigiron_engine::rows(&plan, relation, &surroundings))?;
         Ok(Message::default().with("rows", rows).with("spread", spread).with_columns(columns))
     }

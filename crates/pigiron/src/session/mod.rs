@@ -10,6 +10,10 @@
 mod batch;
 mod commands;
 mod embedded;
+mod help;
+mod inspect;
+mod interactive;
+mod jobs;
 mod resolver;
 mod restrictions;
 mod summary;
@@ -23,14 +27,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use pigiron_engine::{Cancel, Store};
 use pigiron_plan::Planner;
 use pigiron_syntax::ast::{Command, Statement, StatementKind};
-use pigiron_syntax::{Diagnostic, File, Reader, Span};
+use pigiron_syntax::{Diagnostic, File, Reader, Severity, Span};
 use pigiron_types::Properties;
 
 use crate::Log;
-use crate::failure::{Cause, Result};
+use crate::failure::{Cause, Failure, Result};
+use crate::report::Report;
 use summary::Summary;
-pub(crate) use world::READ_LIMIT;
-use world::{World, read_file};
+use world::World;
+pub(crate) use commands::is_built_in_jar;
+pub use interactive::Names;
+pub(crate) use resolver::stream_delimiter;
+pub(crate) use world::{READ_LIMIT, read_file, starting_folder};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -40,6 +48,8 @@ pub struct Settings {
     pub check_only: bool,
     pub log: Log,
     pub interrupt: Interrupt,
+    /// Whether long jobs draw a bar on stderr.
+    pub shows_progress: bool,
 }
 
 /// For stopping a session from another thread or a signal handler.
@@ -57,10 +67,10 @@ impl Default for Interrupt {
 }
 
 impl Interrupt {
-    fn during<T>(&self, job: impl FnOnce() -> T) -> T {
-        self.idle.store(false, Ordering::SeqCst);
+    pub(crate) fn during<T>(&self, job: impl FnOnce() -> T) -> T {
+        let was_idle = self.idle.swap(false, Ordering::SeqCst);
         let result = job();
-        self.idle.store(true, Ordering::SeqCst);
+        self.idle.store(was_idle, Ordering::SeqCst);
         result
     }
 
@@ -78,7 +88,10 @@ pub struct Session<'a> {
     /// How many scripts are running one another.
     depth: usize,
     history: Vec<Span>,
+    has_quit: bool,
     summary: Summary,
+    report: Option<Report>,
+    shows_progress: bool,
     out: &'a mut dyn Write,
     log: Log,
     interrupt: Interrupt,
@@ -96,7 +109,10 @@ impl<'a> Session<'a> {
             check_only: settings.check_only,
             depth: 0,
             history: Vec::new(),
+            has_quit: false,
             summary: Summary::default(),
+            report: None,
+            shows_progress: settings.shows_progress,
             out,
             log: settings.log,
             interrupt: settings.interrupt,
@@ -140,6 +156,7 @@ impl<'a> Session<'a> {
     pub fn start_up(&mut self, file: &File) -> Result<()> {
         self.run(file)?;
         self.world.restrictions.end_start_up();
+        self.has_quit = false;
         Ok(())
     }
 
@@ -151,12 +168,24 @@ impl<'a> Session<'a> {
     }
 
     /// Logs the summary, and the failure if the session ended in one.
-    pub fn close(self, result: Result<()>) -> std::result::Result<(), Cause> {
+    pub fn close(&mut self, result: Result<()>) -> std::result::Result<(), Cause> {
         self.summary.write(&self.log, &self.world.hosts.take_remarks());
-        result.map_err(|failure| {
-            self.log.error(&failure.diagnostic, &self.reader.sources);
-            failure.cause
-        })
+        result.map_err(|failure| self.log_failure(&failure))
+    }
+
+    /// From here on, jobs measure what each statement costs and add it to the report.
+    pub fn start_report(&mut self, report: Report) {
+        self.report = Some(report);
+    }
+
+    pub fn take_report(&mut self) -> Option<Report> {
+        self.report.take()
+    }
+
+    fn log_failure(&mut self, Failure { cause, diagnostic }: &Failure) -> Cause {
+        self.log.error(diagnostic, &self.reader.sources);
+        self.report.iter_mut().for_each(|report| report.fail(diagnostic.render(Severity::Error, &self.reader.sources, false)));
+        *cause
     }
 
     fn open(&mut self, file: &File) -> Result<pigiron_syntax::Script> {
@@ -168,6 +197,7 @@ impl<'a> Session<'a> {
         while let Some(statement) = self.reader.next(&mut script, &mut self.world)? {
             self.interrupt.check()?;
             if let StatementKind::Command(Command::Quit) = statement.kind {
+                self.has_quit = self.depth == 0;
                 break;
             }
             self.execute(&statement)?;
@@ -181,19 +211,9 @@ impl<'a> Session<'a> {
             self.run_pending()?;
         }
         match &statement.kind {
-            StatementKind::Assign(alias, relation) => {
-                self.planner.assign(alias.as_ref(), relation, &self.world)?
-            }
-            StatementKind::Split(split) => self.planner.split(split, &self.world)?,
-            StatementKind::Assert { input, condition, message } => {
-                self.planner.assert(input, condition, message.as_deref(), &self.world)?;
-            }
             StatementKind::Store(store) => self.store(store, statement.span)?,
-            StatementKind::DefineFunction(name, definition) => {
-                self.planner.define(name, &definition.function)
-            }
-            StatementKind::DefineCommand(name, command) => self.planner.define_command(name, command),
             StatementKind::Command(command) => return self.command(command, statement.span),
+            definition => self.planner.define(definition, &self.world)?,
         }
         self.history.push(statement.span);
         Ok(())

@@ -88,12 +88,14 @@ impl Resolver for World {
     }
 
     fn delimiter(&self, serializer: &FunctionRef) -> Result<u8, BindError> {
-        match (serializer.name.trim_start_matches("org.apache.pig.builtin."), &serializer.options[..]) {
-            ("PigStreaming" | "PigStorage", []) => Ok(b'\t'),
-            ("PigStreaming" | "PigStorage", [delimiter]) => parse_delimiter(delimiter).map_err(refusal),
-            _ => Err(refusal(format!(
-                "STREAM writes and reads rows with PigStreaming(DELIMITER), not {serializer}"
-            ))),
-        }
+        stream_delimiter(serializer)
+    }
+}
+
+pub(crate) fn stream_delimiter(serializer: &FunctionRef) -> Result<u8, BindError> {
+    match (serializer.name.trim_start_matches("org.apache.pig.builtin."), &serializer.options[..]) {
+        ("PigStreaming" | "PigStorage", []) => Ok(b'\t'),
+        ("PigStreaming" | "PigStorage", [delimiter]) => parse_delimiter(delimiter).map_err(refusal),
+        _ => Err(refusal(format!("STREAM writes and reads rows with PigStreaming(DELIMITER), not {serializer}"))),
     }
 }

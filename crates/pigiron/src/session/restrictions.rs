@@ -111,6 +111,7 @@ impl Restrictions {
     fn check_command(&self, command: &Command, span: Span) -> Result<(), Diagnostic> {
         let names: &[&str] = match command {
             Command::Dump(_) => &["dump"],
+            Command::Show(..) => &["show", "dump"],
             Command::Describe(_) => return self.permit_at(span, Use::Unlisted(&["describe"])),
             Command::Explain(_) => &["explain"],
             Command::Illustrate(_) => &["illustrate"],
@@ -124,7 +125,7 @@ impl Restrictions {
             Command::Shell(_) => &["sh"],
             Command::Sql(_) => &["sql", "sh"],
             Command::Kill(_) => &["kill"],
-            Command::History { .. } | Command::Aliases | Command::Clear | Command::Help | Command::Quit => {
+            Command::History { .. } | Command::Aliases | Command::Clear | Command::Help(_) | Command::Quit => {
                 return Ok(());
             }
         };

@@ -12,6 +12,7 @@ use pigiron_udf::{Remarks, Warning};
 
 use crate::Log;
 use crate::failure::{Cause, Result};
+use crate::words::{counted, size};
 
 /// More fields than this are counted in one line. A header line fails once for every field.
 const LISTED_FIELDS: usize = 50;
@@ -100,35 +101,4 @@ fn loss_line(losses: &Losses) -> String {
     let file = file.as_ref().map_or(String::new(), |file| format!(", in {file}"));
     let line = line.map_or(String::new(), |line| format!(" line {line}"));
     format!("{lost}; {first} is '{}'{file}{line}", value.escape_debug().to_string().replace("\\\"", "\""))
-}
-
-/// `1 row`, `12,345 rows`
-fn counted(count: u64, noun: &str) -> String {
-    let mut digits = count.to_string();
-    for at in (1..digits.len().div_ceil(3)).map(|group| digits.len() - 3 * group).collect::<Vec<_>>() {
-        digits.insert(at, ',');
-    }
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn size(bytes: u64) -> String {
-    let units = [("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];
-    match units.into_iter().find(|(_, unit)| bytes as f64 >= *unit) {
-        Some((name, unit)) => format!("{:.1} {name}", bytes as f64 / unit),
-        None => counted(bytes, "byte"),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{counted, size};
-
-    #[test]
-    fn numbers_are_easy_to_read() {
-        assert_eq!(
-            [0, 1, 999, 1_234_567].map(|n| counted(n, "row")),
-            ["0 rows", "1 row", "999 rows", "1,234,567 rows"]
-        );
-        assert_eq!([12, 38_240_000].map(size), ["12 bytes", "38.2 MB"]);
-    }
 }

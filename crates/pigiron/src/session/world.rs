@@ -28,11 +28,7 @@ pub(super) struct World {
 
 impl World {
     pub fn new(properties: Properties, cancel: &Cancel) -> Result<World, String> {
-        let folder =
-            std::env::current_dir().map_err(|error| format!("cannot find the working folder: {error}"))?;
-        let folder = folder.to_str().ok_or("the name of the working folder is not UTF-8")?;
-        let remote = paths::remote_home(&properties).map_err(|why| format!("fs.defaultFS: {why}"))?;
-        let folder = remote.as_deref().unwrap_or(folder).into();
+        let folder = starting_folder(&properties)?.into();
         Ok(World {
             restrictions: Restrictions::new(&properties),
             properties,
@@ -47,6 +43,7 @@ impl World {
             properties: self.properties.clone(),
             cancel: self.cancel.clone(),
             hosts: self.hosts.clone(),
+            ..Surroundings::default()
         }
     }
 
@@ -71,6 +68,14 @@ impl World {
     }
 }
 
+/// Where the plain paths of data start.
+pub(crate) fn starting_folder(properties: &Properties) -> Result<String, String> {
+    let folder = std::env::current_dir().map_err(|error| format!("cannot find the working folder: {error}"))?;
+    let folder = folder.to_str().ok_or("the name of the working folder is not UTF-8")?;
+    let remote = paths::remote_home(properties).map_err(|why| format!("fs.defaultFS: {why}"))?;
+    Ok(remote.unwrap_or(folder.to_owned()))
+}
+
 /// A script or a file of parameters. A plain path is local.
 pub(crate) fn read_file(path: &Path, properties: &Properties) -> Result<File, String> {
     let name = without_secrets(&path.to_string_lossy()).into_owned();
@@ -89,7 +94,7 @@ pub(crate) fn read_file(path: &Path, properties: &Properties) -> Result<File, St
             read.map(|_| content).map_err(|error| format!("cannot read {name}: {error}"))?
         }
     };
-    Ok(File { name, content })
+    Ok(File::new(name, content))
 }
 
 /// Runs a command in the first of `shells` that exists, and hands its output to `consume`.

@@ -22,7 +22,7 @@ pub struct HostedScan {
 
 impl Operator for HostedScan {
     fn start(self: Arc<Self>, job: &Arc<Job>) -> Result<Box<dyn Transform>> {
-        let recipe = Arc::new(Recipe::new(&self.load, &self.origin, job)?);
+        let recipe = Arc::new(Recipe::new(None, &self.load, &self.origin, job)?);
         Ok(Box::new(Reading { scan: self, recipe, job: job.clone() }))
     }
 }

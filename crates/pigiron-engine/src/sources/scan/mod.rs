@@ -19,7 +19,7 @@ use datafusion_physical_plan::{ExecutionPlan, PhysicalExpr};
 use futures::{FutureExt, StreamExt};
 use object_store::ObjectStore;
 use parking_lot::Mutex;
-use pigiron_plan::{Load, Origin};
+use pigiron_plan::{Load, Origin, RelationId};
 use pigiron_storage::{InputFile, Loader, Prefetcher, Split};
 use pigiron_values::arrow_type;
 
@@ -74,6 +74,7 @@ pub fn plan_tasks(loader: &Loader, files: &[InputFile], job: &Job) -> Result<Vec
 
 #[derive(Clone)]
 pub struct Scan {
+    id: RelationId,
     load: Arc<Load>,
     loader: Loader,
     origin: Origin,
@@ -85,6 +86,7 @@ pub struct Scan {
 
 impl Scan {
     pub fn plan(
+        id: RelationId,
         load: &Load,
         loader: Loader,
         origin: &Origin,
@@ -93,6 +95,7 @@ impl Scan {
     ) -> Arc<dyn ExecutionPlan> {
         let schema = schema_of(load.columns[..load.kept].iter().map(|column| arrow_type(&column.ty)));
         let source = Scan {
+            id,
             load: Arc::new(load.clone()),
             loader,
             origin: origin.clone(),
@@ -124,8 +127,8 @@ impl FileOpener for Opener {
     fn open(&self, file: PartitionedFile) -> datafusion_common::Result<FileOpenFuture> {
         let split =
             file.extension::<Split>().cloned().ok_or_else(|| EngineError::internal("a file has no split"))?;
-        let Scan { load, loader, origin, schema, job, recipe, .. } = &self.scan;
-        let recipe = recipe.get_or_init(|| Recipe::new(load, origin, job).map(Arc::new)).clone()?;
+        let Scan { id, load, loader, origin, schema, job, recipe, .. } = &self.scan;
+        let recipe = recipe.get_or_init(|| Recipe::new(Some(*id), load, origin, job).map(Arc::new)).clone()?;
         let (origin, loader, prefetcher) = (origin.clone(), loader.clone(), self.prefetcher.clone());
         // The file is opened when its first rows are wanted, which for a task that is skipped is never.
         let batches = expand(std::iter::once(Ok(split)), move |split: Split| {

@@ -2,10 +2,11 @@
 //! before it kept; the other columns are built last, for the rows that passed.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use arrow::array::{ArrayRef, NullArray};
 use arrow::compute::FilterBuilder;
-use pigiron_plan::{Load, LoadColumn, Origin, Part};
+use pigiron_plan::{Load, LoadColumn, Origin, Part, RelationId};
 use pigiron_storage::{Chunk, ChunkReader, Loader, Split, WantedField};
 use pigiron_types::Type;
 
@@ -13,10 +14,14 @@ use crate::batch::Batch;
 use crate::error::{EngineError, Result};
 use crate::eval::Program;
 use crate::job::Job;
+use crate::profile::{Meter, metered};
 use crate::report::{Failed, Loss, Place};
 
 /// What all splits of a scan share.
 pub struct Recipe {
+    /// Under which a profile gets its rows. A user's loader is counted like any operator.
+    id: Option<RelationId>,
+    meter: Option<Arc<Meter>>,
     load: Arc<Load>,
     origin: Origin,
     job: Arc<Job>,
@@ -25,6 +30,7 @@ pub struct Recipe {
 }
 
 struct Condition {
+    meter: Option<Arc<Meter>>,
     program: Program,
     columns: Vec<usize>,
     /// For each column of the load, whether anything after this condition uses it.
@@ -32,21 +38,21 @@ struct Condition {
 }
 
 impl Recipe {
-    pub fn new(load: &Arc<Load>, origin: &Origin, job: &Arc<Job>) -> Result<Recipe> {
+    pub fn new(id: Option<RelationId>, load: &Arc<Load>, origin: &Origin, job: &Arc<Job>) -> Result<Recipe> {
         let mut wanted: Vec<bool> = (0..load.columns.len()).map(|at| at < load.kept).collect();
         let mut conditions = Vec::new();
         for (condition, origin) in load.filters.iter().rev() {
             let (program, columns) = (Program::new([condition], origin, job)?, condition.columns());
             let wanted_later = wanted.clone();
             columns.iter().for_each(|at| wanted[*at] = true);
-            conditions.insert(0, Condition { program, columns, wanted_later });
+            conditions.insert(0, Condition { meter: job.meter(origin), program, columns, wanted_later });
         }
         let fields = load
             .columns
             .iter()
             .filter_map(|column| Some((column.part.field()?, column.ty.clone())))
             .collect();
-        Ok(Recipe { load: load.clone(), origin: origin.clone(), job: job.clone(), conditions, fields })
+        Ok(Recipe { id, meter: job.meter(origin), load: load.clone(), origin: origin.clone(), job: job.clone(), conditions, fields })
     }
 
     pub fn batch(&self, chunk: &dyn Chunk, place: &impl Fn(usize) -> Option<Place>) -> Result<Batch> {
@@ -62,12 +68,20 @@ impl Recipe {
             }
             Ok(())
         };
-        for condition in &self.conditions {
+        let note_rows = |meter: &Option<Arc<Meter>>, step: usize, rows: usize| {
+            if let (Some(profile), Some(meter), Some(id)) = (&self.job.profile, meter, self.id) {
+                profile.count_rows(meter, (id, step), rows);
+            }
+        };
+        note_rows(&self.meter, 0, chunk.len());
+        for (step, condition) in self.conditions.iter().enumerate() {
             condition.columns.iter().try_for_each(|at| build(*at, &mut built, &rows))?;
             let unbuilt: ArrayRef = Arc::new(NullArray::new(count(&rows)));
             let columns = built.iter().map(|column| column.as_ref().unwrap_or(&unbuilt).clone()).collect();
-            let keep = condition.program.holds(&Batch::new(columns, count(&rows)))?;
-            if keep.true_count() == keep.len() {
+            let keep = metered(&condition.meter, || condition.program.holds(&Batch::new(columns, count(&rows))))?;
+            let passed = keep.true_count();
+            note_rows(&condition.meter, 1 + step, passed);
+            if passed == keep.len() {
                 continue;
             }
             let passed = keep.values().set_indices_u32();
@@ -114,6 +128,10 @@ pub struct SplitReader {
     split: Split,
     chunks: Box<dyn ChunkReader>,
     lines_read: u64,
+    bytes_read: Arc<AtomicU64>,
+    /// How many of the split's bytes the progress has been told of.
+    bytes_told: u64,
+    is_finished: bool,
 }
 
 impl SplitReader {
@@ -127,15 +145,19 @@ impl SplitReader {
             })
         };
         let fields: Vec<_> = recipe.load.columns.iter().filter_map(wanted).collect();
-        let chunks = loader.open(&split, &recipe.load.source, &fields)?;
-        Ok(SplitReader { recipe, split, chunks, lines_read: 0 })
+        let bytes_read = Arc::new(AtomicU64::new(0));
+        let split = Split { file: split.file.counted(bytes_read.clone()), ..split };
+        let chunks = metered(&recipe.meter, || loader.open(&split, &recipe.load.source, &fields))?;
+        Ok(SplitReader { recipe, split, chunks, lines_read: 0, bytes_read, bytes_told: 0, is_finished: false })
     }
 
     fn read(&mut self) -> Result<Option<Batch>> {
-        let SplitReader { recipe, split, chunks, lines_read } = self;
-        let tally = &recipe.job.tally;
+        let SplitReader { recipe, split, chunks, lines_read, bytes_read, bytes_told, is_finished } = self;
+        let (tally, size) = (&recipe.job.tally, split.range.end - split.range.start);
+        let mut tell = |bytes: u64| recipe.job.progress.bytes.advance(bytes - std::mem::replace(bytes_told, bytes));
         while let Some(chunk) = chunks.next_chunk()? {
             recipe.job.check_cancelled()?;
+            tell(bytes_read.load(Relaxed).min(size));
             if (split.range.start, *lines_read) == (0, 0) && tally.wants_advice() {
                 tally.advise(split.path(), chunk.advice(&recipe.fields));
             }
@@ -161,6 +183,8 @@ impl SplitReader {
         }
         tally.advise(split.path(), chunks.skipped().into_iter().collect());
         tally.finished(split, *lines_read);
+        tell(size);
+        *is_finished = true;
         Ok(None)
     }
 }
@@ -169,6 +193,14 @@ impl Iterator for SplitReader {
     type Item = Result<Batch>;
 
     fn next(&mut self) -> Option<Result<Batch>> {
-        self.read().transpose()
+        metered(&self.recipe.meter.clone(), || self.read()).transpose()
+    }
+}
+
+impl Drop for SplitReader {
+    fn drop(&mut self) {
+        if !self.is_finished {
+            self.recipe.job.tally.abandoned(&self.split);
+        }
     }
 }

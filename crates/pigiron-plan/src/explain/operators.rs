@@ -1,34 +1,14 @@
-//! EXPLAIN: the rewritten plan as text, one numbered operator after another, under the script's aliases.
-
-use std::fmt::Write;
+//! Each operator and expression in words.
 
 use pigiron_types::Field;
 
-use crate::{Expr, ExprOp, GroupInput, JoinKind, Load, Op, Part, Plan, RelationId, SortKey, Step};
+use crate::{Expr, ExprOp, GroupInput, JoinKind, Load, Op, Origin, Part, Plan, RelationId, SortKey, Step};
 
-/// `outputs` are the plan's roots, each with what is done to it.
-pub fn explain<'a>(plan: &Plan, outputs: impl Iterator<Item = (RelationId, &'a str)>) -> String {
-    let outputs: Vec<_> = outputs.collect();
-    let readers = plan.readers(&outputs.iter().map(|(root, _)| *root).collect::<Vec<_>>());
-    let mut text = String::new();
-    for (id, relation) in plan.iter() {
-        let mut lines = describe(plan, &relation.op);
-        if readers[id.0] > 1 {
-            lines.push(format!("computed once for {} readers", readers[id.0]));
-        }
-        let _ = writeln!(text, "{} {}: {}", label(id), relation.origin.alias, lines.join("\n    "));
-    }
-    for (root, action) in outputs {
-        let _ = writeln!(text, "{} -> {action}", label(root));
-    }
-    text
-}
-
-fn label(id: RelationId) -> String {
+pub fn label(id: RelationId) -> String {
     format!("#{}", id.0 + 1)
 }
 
-fn describe(plan: &Plan, op: &Op) -> Vec<String> {
+pub fn describe(plan: &Plan, op: &Op, place: &dyn Fn(&Origin) -> String) -> Vec<String> {
     let fields = |id: RelationId| plan[id].shape.columns();
     let by = |input: &GroupInput| match &input.keys[..] {
         [] => label(input.relation),
@@ -42,7 +22,7 @@ fn describe(plan: &Plan, op: &Op) -> Vec<String> {
         )
     };
     match op {
-        Op::Load(load) => describe_load(load),
+        Op::Load(load) => describe_load(load, place),
         Op::Step(input, step) => vec![describe_step(step, &label(*input), &fields(*input))],
         Op::Group(inputs) => [format!("GROUP {} into bags", joined(inputs.iter().map(by)))]
             .into_iter()
@@ -97,7 +77,7 @@ fn describe(plan: &Plan, op: &Op) -> Vec<String> {
     }
 }
 
-fn describe_load(load: &Load) -> Vec<String> {
+fn describe_load(load: &Load, place: &dyn Fn(&Origin) -> String) -> Vec<String> {
     let name = |column: &crate::LoadColumn| match (&column.name, column.part) {
         (Some(name), _) => name.to_string(),
         (None, Part::Field(field)) => format!("${field}"),
@@ -108,7 +88,7 @@ fn describe_load(load: &Load) -> Vec<String> {
     let reads =
         if fields.is_empty() { "no field".to_owned() } else { joined(fields.iter().map(Field::to_string)) };
     let filters = load.filters.iter().map(|(condition, origin)| {
-        format!("keeps rows where {} (from {})", show(condition, &fields), origin.alias)
+        format!("keeps rows where {} (from {}, {})", show(condition, &fields), origin.alias, place(origin))
     });
     let width = load
         .assumed_width
