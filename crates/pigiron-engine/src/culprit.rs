@@ -20,7 +20,8 @@ pub fn locate<'a>(errors: impl Iterator<Item = &'a mut EngineError>, plan: &Plan
     let (deadline, mut places) = (Instant::now() + PATIENCE, HashMap::new());
     for error in errors {
         if let (Detail::BadValue(value), Some(origin)) = (&error.detail, &error.origin) {
-            let place = places.entry(value.clone()).or_insert_with(|| place(value, origin, plan, job, deadline));
+            let place =
+                places.entry(value.clone()).or_insert_with(|| place(value, origin, plan, job, deadline));
             error.message.extend(place.as_ref().map(|place| format!("; it is in {place}")));
         }
     }
@@ -32,14 +33,17 @@ fn place(value: &str, origin: &Origin, plan: &Plan, job: &Job, deadline: Instant
         let mut files = job.input_files(load).ok()?.to_vec();
         files.sort_by_key(|file| !unfinished.contains(&file.path));
         let mut readable = files.iter().filter(|file| !file.is_pipe());
-        readable.find_map(|file| Some(format!("{} line {}", file.path, first_line(load, file, value, job, deadline).ok()??)))
+        readable.find_map(|file| {
+            Some(format!("{} line {}", file.path, first_line(load, file, value, job, deadline).ok()??))
+        })
     })
 }
 
 fn loads_behind<'a>(plan: &'a Plan, origin: &Origin) -> Vec<&'a Load> {
     let (mut loads, mut is_behind) = (Vec::new(), vec![false; plan.iter().len()]);
     for (id, relation) in plan.iter().rev() {
-        let has_condition = matches!(&relation.op, Op::Load(load) if load.filters.iter().any(|(_, it)| it == origin));
+        let has_condition =
+            matches!(&relation.op, Op::Load(load) if load.filters.iter().any(|(_, it)| it == origin));
         match &relation.op {
             _ if !(is_behind[id.0] || relation.origin == *origin || has_condition) => {}
             Op::Load(load) => loads.extend(load.loader.hosted.is_none().then_some(load)),
@@ -49,15 +53,22 @@ fn loads_behind<'a>(plan: &'a Plan, origin: &Origin) -> Vec<&'a Load> {
     loads
 }
 
-fn first_line(load: &Load, file: &InputFile, value: &str, job: &Job, deadline: Instant) -> Result<Option<usize>> {
+fn first_line(
+    load: &Load,
+    file: &InputFile,
+    value: &str,
+    job: &Job,
+    deadline: Instant,
+) -> Result<Option<usize>> {
     let texts = load.columns.iter().filter(|column| matches!(column.ty, Type::CharArray | Type::Bytes));
-    let wanted = |field| WantedField { field, ty: Type::CharArray, is_only_counted: false };
+    let wanted = |field| WantedField { field, ty: Type::CharArray, is_only_counted: false, only_keys: None };
     let fields: Vec<_> = texts.filter_map(|column| column.part.field()).map(wanted).collect();
     if Instant::now() > deadline {
         return Ok(None);
     }
     let whole = Split { file: file.clone(), range: 0..file.size };
-    let mut chunks = pigiron_storage::loader(&load.loader, &job.properties)?.open(&whole, &load.source, &fields)?;
+    let mut chunks =
+        pigiron_storage::loader(&load.loader, &job.properties)?.open(&whole, &load.source, &fields)?;
     let mut lines = 0;
     while let Some(chunk) = chunks.next_chunk()?.filter(|_| Instant::now() < deadline) {
         job.check_cancelled()?;

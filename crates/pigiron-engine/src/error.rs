@@ -32,7 +32,10 @@ impl EngineError {
 
     /// A scan met a row of another width than the plan assumed. The batch is run again without assuming.
     pub(crate) fn ragged_input() -> EngineError {
-        EngineError { detail: Detail::RaggedInput, ..EngineError::new("the rows of an input differ in width") }
+        EngineError {
+            detail: Detail::RaggedInput,
+            ..EngineError::new("the rows of an input differ in width")
+        }
     }
 
     pub(crate) fn is_ragged_input(&self) -> bool {
@@ -71,7 +74,9 @@ from_message!(arrow::error::ArrowError, pigiron_storage::StorageError);
 impl From<ValueError> for EngineError {
     fn from(error: ValueError) -> EngineError {
         match error {
-            ValueError::BadText { text, message } => EngineError { detail: Detail::BadValue(text), ..EngineError::new(message) },
+            ValueError::BadText { text, message } => {
+                EngineError { detail: Detail::BadValue(text), ..EngineError::new(message) }
+            }
             other => EngineError::new(other.to_string()),
         }
     }

@@ -56,6 +56,8 @@ pub struct Surroundings {
     pub is_profiled: bool,
 }
 
+type Listing = Arc<[InputFile]>;
+
 pub struct Job {
     pub config: Config,
     pub properties: Properties,
@@ -68,12 +70,14 @@ pub struct Job {
     /// The values of scalar relations, set before any stage that uses them runs.
     scalars: Mutex<HashMap<RelationId, ArrayRef>>,
     /// By folder and location. Listing a remote input takes many requests.
-    listings: Mutex<HashMap<(Arc<str>, String), Arc<[InputFile]>>>,
+    listings: Mutex<HashMap<(Arc<str>, String), Listing>>,
     cancel: Cancel,
 }
 
 impl Job {
-    pub fn new(Surroundings { properties, cancel, hosts, progress, is_profiled }: &Surroundings) -> Result<Arc<Job>> {
+    pub fn new(
+        Surroundings { properties, cancel, hosts, progress, is_profiled }: &Surroundings,
+    ) -> Result<Arc<Job>> {
         let (config, mut settings) = (Config::new(properties)?, Settings::new(properties)?);
         settings.side_files = Some(hosts.copies.clone());
         Ok(Arc::new(Job {
@@ -99,7 +103,8 @@ impl Job {
 
     /// For stages whose rows will be read again.
     pub fn uncounted<T>(&self, trial: impl FnOnce() -> T) -> T {
-        let (bytes, set_trial) = (self.progress.bytes.get(), |is_on| self.profile.iter().for_each(|it| it.set_trial(is_on)));
+        let (bytes, set_trial) =
+            (self.progress.bytes.get(), |is_on| self.profile.iter().for_each(|it| it.set_trial(is_on)));
         set_trial(true);
         let result = self.tally.uncounted(trial);
         set_trial(false);

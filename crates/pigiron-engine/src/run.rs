@@ -150,9 +150,10 @@ pub fn rows_of(
     root: RelationId,
     surroundings: &Surroundings,
 ) -> Result<(Vec<Parcel>, Arc<Job>, Findings)> {
-    let Attempt { mut delivered, job, statements, .. } = attempt(plan, &[root], &[], surroundings, |_, relation| {
-        Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
-    })?;
+    let Attempt { mut delivered, job, statements, .. } =
+        attempt(plan, &[root], &[], surroundings, |_, relation| {
+            Ok((Output { relation, origin: plan[root].origin.clone(), destination: Destination::Caller }, ()))
+        })?;
     let findings = findings(&job, statements);
     Ok((delivered.remove(0)?.into_rows()?, job, findings))
 }
@@ -197,7 +198,10 @@ fn attempt<Guard>(
             delivered.iter().any(|result| result.as_ref().is_err_and(EngineError::is_ragged_input));
         if !(was_wrong && std::mem::take(&mut assume_widths)) {
             culprit::locate(delivered.iter_mut().filter_map(|result| result.as_mut().err()), &ran.plan, &job);
-            let statements = job.profile.as_ref().map(|it| it.statements(&rewrite::reachable(plan, roots).plan, &ran.plan));
+            let statements = job
+                .profile
+                .as_ref()
+                .map(|it| it.statements(&rewrite::reachable(plan, roots).plan, &ran.plan));
             return Ok(Attempt { delivered, guards, job, statements: statements.unwrap_or_default() });
         }
     }

@@ -106,8 +106,11 @@ fn mismatch(function: &Function, name: &str, given: &[Type]) -> BindError {
     let types: Vec<_> = given.iter().map(describe).collect();
     if function.accumulator.is_some() && !given.iter().any(|ty| matches!(ty, Type::Bag(..))) {
         let argument = if name.starts_with("COUNT") { "rows" } else { "rows.amount" };
-        return BindError::new(format!("{name} takes a bag of rows, and is given one row's ({})", types.join(", ")))
-            .with_help(format!("GROUP first: `g = GROUP rows ALL; FOREACH g GENERATE {name}({argument});`"));
+        return BindError::new(format!(
+            "{name} takes a bag of rows, and is given one row's ({})",
+            types.join(", ")
+        ))
+        .with_help(format!("GROUP first: `g = GROUP rows ALL; FOREACH g GENERATE {name}({argument});`"));
     }
     let forms: Vec<_> =
         function.forms.iter().map(|form| format!("({})", form.signature.parameter_list())).collect();

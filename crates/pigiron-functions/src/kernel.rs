@@ -90,8 +90,7 @@ impl Overload {
         let args = [args, &self.defaults].concat();
         let once = !self.function.volatile && args.iter().all(Column::is_constant);
         let call = Call { args: &args, rows: if once { 1 } else { rows }, result: &self.result, site };
-        let array = (self.form.run)(&call)
-            .map_err(|error| error.within(self.function.name()))?;
+        let array = (self.form.run)(&call).map_err(|error| error.within(self.function.name()))?;
         // A kernel may give the natural type of its values where the call's type is looser.
         let is_kept = for_members && matches!(array.data_type(), DataType::List(_));
         let array = if is_kept { array } else { cast(&array, &self.result, &site.settings)?.array };

@@ -75,7 +75,10 @@ pub fn help(name: &str) -> Option<String> {
 
 fn forms(function: &Function) -> impl Iterator<Item = (String, &str)> {
     let name = function.names().next().unwrap_or_default();
-    function.forms.iter().map(move |form| (format!("{name}({})", form.signature.parameter_list()), form.signature.result()))
+    function
+        .forms
+        .iter()
+        .map(move |form| (format!("{name}({})", form.signature.parameter_list()), form.signature.result()))
 }
 
 fn description(function: &Function) -> String {

@@ -37,7 +37,9 @@ impl Statement {
             | StatementKind::Split(Split { input, .. })
             | StatementKind::Assert { input, .. }
             | StatementKind::Store(Store { input, .. })
-            | StatementKind::Command(Command::Dump(input) | Command::Show(input, _) | Command::Describe(input)) => Some(input),
+            | StatementKind::Command(
+                Command::Dump(input) | Command::Show(input, _) | Command::Describe(input),
+            ) => Some(input),
             StatementKind::Command(Command::Explain(inspect) | Command::Illustrate(inspect)) => {
                 inspect.relation.as_ref()
             }
@@ -373,13 +375,17 @@ impl Expr {
             Members(only, _) | Lookup(only, _) | Cast(_, only) => vec![only],
             Negate(only) | IsNull(only) | Not(only) | Parenthesized(only) => vec![only],
             Compare(_, left, right) | Matches(left, right) => vec![left, right],
-            Call(_, all) | And(all) | Or(all) | Tuple(all) | Bag(all) | Map { items: all, .. } => all.iter().collect(),
+            Call(_, all) | And(all) | Or(all) | Tuple(all) | Bag(all) | Map { items: all, .. } => {
+                all.iter().collect()
+            }
             Invoke { target, arguments, .. } => target.iter().chain(arguments).collect(),
             Arithmetic(first, rest) => [first].into_iter().chain(rest.iter().map(|(_, next)| next)).collect(),
             In(first, rest) => [first].into_iter().chain(rest).collect(),
-            Case { subject, branches, otherwise } => {
-                subject.iter().chain(branches.iter().flat_map(|(when, then)| [when, then])).chain(otherwise).collect()
-            }
+            Case { subject, branches, otherwise } => subject
+                .iter()
+                .chain(branches.iter().flat_map(|(when, then)| [when, then]))
+                .chain(otherwise)
+                .collect(),
         }
     }
 

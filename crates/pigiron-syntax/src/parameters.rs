@@ -13,8 +13,11 @@ use crate::{Diagnostic, Host, Result, Span};
 pub struct Parameters {
     values: HashMap<Arc<str>, Arc<str>>,
     /// If set, a parameter without a value is noted here and is no error. Macros' copies share it.
-    missing: Option<Arc<Mutex<Vec<(String, Span)>>>>,
+    missing: Option<Arc<Mutex<Vec<Use>>>>,
 }
+
+/// A parameter's name, and where it stands.
+type Use = (String, Span);
 
 /// It fits where a path, a text or a number is wanted.
 pub const UNKNOWN_VALUE: &str = "1";
@@ -83,7 +86,10 @@ impl Parameters {
 
     /// Each with the place of its first use.
     pub fn missing(&self) -> Vec<(String, Span)> {
-        self.missing.iter().flat_map(|missing| missing.lock().unwrap_or_else(PoisonError::into_inner).clone()).collect()
+        self.missing
+            .iter()
+            .flat_map(|missing| missing.lock().unwrap_or_else(PoisonError::into_inner).clone())
+            .collect()
     }
 
     pub(crate) fn contains(&self, name: &str) -> bool {

@@ -110,7 +110,13 @@ impl Sources {
         let text = String::from_utf8_lossy(&file.content);
         self.lossy |= matches!(text, Cow::Owned(_));
         let text = text.trim_start_matches('\u{feff}').into();
-        Ok(self.add(Source { name: file.name.as_str().into(), text, lines_before: file.lines_before, pieces: Vec::new(), call: None }))
+        Ok(self.add(Source {
+            name: file.name.as_str().into(),
+            text,
+            lines_before: file.lines_before,
+            pieces: Vec::new(),
+            call: None,
+        }))
     }
 
     pub(crate) fn add_derived(&mut self, from: Span, derived: Derived, call: Option<Span>) -> Result<Span> {
@@ -119,7 +125,13 @@ impl Sources {
             return Err(too_large(call));
         }
         let name = self.source(from).name.clone();
-        Ok(self.add(Source { name, text: derived.text.into(), lines_before: 0, pieces: derived.pieces, call }))
+        Ok(self.add(Source {
+            name,
+            text: derived.text.into(),
+            lines_before: 0,
+            pieces: derived.pieces,
+            call,
+        }))
     }
 
     fn add(&mut self, source: Source) -> Span {
@@ -150,7 +162,8 @@ impl Sources {
         let text = &self.source(span).text;
         let before = &text[..span.start as usize];
         let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let number = before.bytes().filter(|byte| *byte == b'\n').count() + 1 + self.source(span).lines_before;
+        let number =
+            before.bytes().filter(|byte| *byte == b'\n').count() + 1 + self.source(span).lines_before;
         Line { number, start, text: text[start..].lines().next().unwrap_or_default() }
     }
 
@@ -158,8 +171,15 @@ impl Sources {
         self.sources.get(span.source as usize)?;
         let (written, has_parameter) = self.written(span);
         let Line { number, start, .. } = self.line(written);
-        let column = self.text(Span { start: start as u32, end: written.start, ..written }).chars().count() + 1;
-        Some(Place { file: self.name(written), line: number, column, text: self.text(written), has_parameter })
+        let column =
+            self.text(Span { start: start as u32, end: written.start, ..written }).chars().count() + 1;
+        Some(Place {
+            file: self.name(written),
+            line: number,
+            column,
+            text: self.text(written),
+            has_parameter,
+        })
     }
 
     pub(crate) fn trace(&self, span: Span) -> Option<Trace<'_>> {

@@ -62,7 +62,7 @@ fn plan(script: &str, planner: &mut Planner, folder: &mut Folder<'_>) -> Result<
                 planner.assign(alias.as_ref(), &relation, folder).map_err(message)?;
                 last = Some(planner.table(&relation, folder).map_err(message)?.id);
             }
-            StatementKind::DefineFunction(name, definition) => planner.define(&name, &definition.function),
+            StatementKind::DefineFunction(..) => planner.define(&statement.kind, folder).map_err(message)?,
             _ => return Err("only DEFINE may come before the expression".into()),
         }
     }

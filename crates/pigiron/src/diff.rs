@@ -35,10 +35,13 @@ impl Diff {
         let mut is_text = false;
         let mut side = |at: usize| -> Result<Side> {
             let input = base.input(&self.locations[at]);
-            let named = self.loaders[at].clone().map_or_else(|| loader_for(input), |named| Ok(Some(named)))?;
+            let named =
+                self.loaders[at].clone().map_or_else(|| loader_for(input), |named| Ok(Some(named)))?;
             let loader = named.as_deref().map_or(Ok(FunctionRef::new("TextLoader")), parse_function)?;
             let shape = pigiron_storage::loader(&loader, base.properties)?.shape(input, &parse_schema)?;
-            is_text |= shape.fields().is_none() && !loader.name.ends_with("BinStorage") && !loader.name.contains("Json");
+            is_text |= shape.fields().is_none()
+                && !loader.name.ends_with("BinStorage")
+                && !loader.name.contains("Json");
             let op = Op::Load(Load::whole(input.location.to_owned(), folder.into(), loader, shape.clone()));
             let origin = Origin { alias: ["first", "second"][at].into(), ..Origin::default() };
             let relation = plan.add(Relation { op, shape, origin, parallel: None });
@@ -50,17 +53,31 @@ impl Diff {
     }
 
     pub fn describe(&self, Comparison { rows, unpaired }: &Comparison) -> String {
-        let [first, second] = self.locations.each_ref().map(|location| pigiron_types::without_secrets(location));
+        let [first, second] =
+            self.locations.each_ref().map(|location| pigiron_types::without_secrets(location));
         if unpaired.iter().all(|side| side.count == 0) {
             return format!("the same {} in both\n", counted(rows[0], "row"));
         }
         let mut lines = Vec::new();
-        for ((side, location), sign) in unpaired.iter().zip([&first, &second]).zip(['<', '>']).filter(|it| it.0.0.count > 0) {
-            lines.push(format!("{} only in {location}{}", counted(side.count, "row"), if side.examples.is_empty() { "" } else { ", such as" }));
-            lines.extend(side.examples.iter().map(|row| format!("{sign} {}", shortened(row, 400).replace("\\t", "\t"))));
+        for ((side, location), sign) in
+            unpaired.iter().zip([&first, &second]).zip(['<', '>']).filter(|it| it.0.0.count > 0)
+        {
+            lines.push(format!(
+                "{} only in {location}{}",
+                counted(side.count, "row"),
+                if side.examples.is_empty() { "" } else { ", such as" }
+            ));
+            lines.extend(
+                side.examples
+                    .iter()
+                    .map(|row| format!("{sign} {}", shortened(row, 400).replace("\\t", "\t"))),
+            );
         }
         let [in_first, in_second] = rows.map(|rows| counted(rows, "row"));
-        lines.push(format!("{first} has {in_first}, {second} has {in_second}, and {} in both", counted(rows[0] - unpaired[0].count, "row")));
+        lines.push(format!(
+            "{first} has {in_first}, {second} has {in_second}, and {} in both",
+            counted(rows[0] - unpaired[0].count, "row")
+        ));
         lines.join("\n") + "\n"
     }
 }
@@ -71,9 +88,12 @@ fn loader_for(input: Input) -> Result<Option<String>> {
     let start = start_of(&file)?;
     // Text can start with the letters of ORC, but not hold the bytes that follow them.
     let is_text = !start.iter().any(|byte| *byte < b'\t' && *byte != 1) && str::from_utf8(&start).is_ok();
-    let fits = |(mark, loader): &&(&[u8], &str)| start.starts_with(mark) && !(is_text && *loader == "OrcStorage");
+    let fits =
+        |(mark, loader): &&(&[u8], &str)| start.starts_with(mark) && !(is_text && *loader == "OrcStorage");
     Ok(match MARKS.iter().find(fits) {
-        Some((_, loader)) if loader.contains("Json") && input.side_file(".pig_schema")?.is_some() => Some("JsonLoader".into()),
+        Some((_, loader)) if loader.contains("Json") && input.side_file(".pig_schema")?.is_some() => {
+            Some("JsonLoader".into())
+        }
         found => found.map(|(_, loader)| loader.to_string()),
     })
 }

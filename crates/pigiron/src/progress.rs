@@ -15,15 +15,15 @@ use pigiron_engine::Progress;
 const DELAY: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 
-const READING: &str =
-    "reading {wide_bar:.cyan/dim} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
+const READING: &str = "reading {wide_bar:.cyan/dim} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 const WORKING: &str = "working {wide_bar:.cyan/dim} {pos} of {len} tasks, {eta} left in this stage";
 
 /// Shows the bar on stderr until `job` ends or first writes to its output.
 pub fn with_bar<T>(progress: &Progress, out: &mut dyn Write, job: impl FnOnce(&mut dyn Write) -> T) -> T {
     let (running, ended) = channel::<()>();
     std::thread::scope(|scope| {
-        let drawing = scope.spawn(move || draw(progress, |time| ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout)));
+        let drawing = scope
+            .spawn(move || draw(progress, |time| ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout)));
         let stop = move || {
             drop(running);
             let _ = drawing.join();
@@ -47,7 +47,9 @@ fn draw(progress: &Progress, goes_on: impl Fn(Duration) -> bool) {
             _ => (WORKING, progress.tasks.get()),
         };
         if (template, total) != std::mem::replace(&mut shown, (template, total)) || done < bar.position() {
-            ProgressStyle::with_template(template).into_iter().for_each(|style| bar.set_style(style.progress_chars("━╸─")));
+            ProgressStyle::with_template(template)
+                .into_iter()
+                .for_each(|style| bar.set_style(style.progress_chars("━╸─")));
             bar.update(|state| {
                 state.set_len(total);
                 state.set_pos(done);

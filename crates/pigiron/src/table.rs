@@ -25,9 +25,12 @@ pub fn table(shape: &Shape, rows: &[(&[Value], &str)]) -> String {
     let body: Vec<_> = rows.iter().map(|(values, remark)| (fields(values), *remark)).collect();
     let declared = shape.fields().unwrap_or_default();
     let count = body.iter().map(|(cells, _)| cells.len()).chain([declared.len(), 1]).max().unwrap_or(1);
-    let name = |at: usize| declared.get(at).and_then(|field| field.name.as_deref()).map_or(format!("${at}"), Into::into);
+    let name = |at: usize| {
+        declared.get(at).and_then(|field| field.name.as_deref()).map_or(format!("${at}"), Into::into)
+    };
     let types = declared.iter().map(|field| field.ty.keyword().to_owned()).collect::<Vec<_>>();
-    let head: Vec<Vec<String>> = [(0..count).map(name).collect(), types].into_iter().filter(|row| !row.is_empty()).collect();
+    let head: Vec<Vec<String>> =
+        [(0..count).map(name).collect(), types].into_iter().filter(|row| !row.is_empty()).collect();
 
     let width = |at: usize| {
         let all = head.iter().chain(body.iter().map(|(cells, _)| cells));
@@ -38,7 +41,11 @@ pub fn table(shape: &Shape, rows: &[(&[Value], &str)]) -> String {
         let padded = |(at, width): (usize, &usize)| {
             let text = cells.get(at).map_or("", String::as_str);
             let padding = " ".repeat(width - text.width());
-            if declared.get(at).is_some_and(|field| field.ty.is_number()) { padding + text } else { format!("{text}{padding}") }
+            if declared.get(at).is_some_and(|field| field.ty.is_number()) {
+                padding + text
+            } else {
+                format!("{text}{padding}")
+            }
         };
         let cells: Vec<_> = widths.iter().enumerate().map(padded).collect();
         format!("{}  {remark}", cells.join(" │ ")).trim_end().to_owned()

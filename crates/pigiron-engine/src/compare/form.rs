@@ -118,7 +118,9 @@ impl Form {
         } else if let Some(tuples) = inside(b"{}").filter(|all| items(all).all(|it| it.starts_with(b"("))) {
             self.nested(BAG, items(tuples), member);
         } else if let Some(entries) = inside(b"[]").filter(|all| items(all).all(|it| it.contains(&b'#'))) {
-            self.nested(MAP, items(entries), |form, entry| form.nested(TUPLE, entry.splitn(2, |byte| *byte == b'#'), member));
+            self.nested(MAP, items(entries), |form, entry| {
+                form.nested(TUPLE, entry.splitn(2, |byte| *byte == b'#'), member)
+            });
         } else {
             self.simple(text);
         }
@@ -133,10 +135,14 @@ impl Form {
         let mut parts: Vec<Part> = items.map(part).collect();
         if kind != TUPLE {
             let tolerance = self.likeness.tolerance;
-            let coarsened = |part: &Part| part.numbers.iter().map(|it| coarse(*it, tolerance)).collect::<Vec<_>>();
-            parts.sort_by(|a, b| a.bytes.cmp(&b.bytes).then_with(|| coarsened(a).cmp(&coarsened(b))).then_with(|| {
-                a.numbers.partial_cmp(&b.numbers).unwrap_or(std::cmp::Ordering::Equal)
-            }));
+            let coarsened =
+                |part: &Part| part.numbers.iter().map(|it| coarse(*it, tolerance)).collect::<Vec<_>>();
+            parts.sort_by(|a, b| {
+                a.bytes
+                    .cmp(&b.bytes)
+                    .then_with(|| coarsened(a).cmp(&coarsened(b)))
+                    .then_with(|| a.numbers.partial_cmp(&b.numbers).unwrap_or(std::cmp::Ordering::Equal))
+            });
         }
         outer.bytes.push(kind);
         for part in parts {
@@ -180,7 +186,8 @@ fn closing(text: &[u8]) -> Option<usize> {
     let mut depth = 0usize;
     text.first().filter(|first| b"({[".contains(first))?;
     text.iter().position(|byte| {
-        depth = (depth + usize::from(b"({[".contains(byte))).saturating_sub(usize::from(b")}]".contains(byte)));
+        depth =
+            (depth + usize::from(b"({[".contains(byte))).saturating_sub(usize::from(b")}]".contains(byte)));
         depth == 0
     })
 }

@@ -40,7 +40,8 @@ pub fn compare(
 ) -> Result<Comparison> {
     let job = Job::new(surroundings)?;
     let rows_of = |plan: Plan, relation: RelationId, given| {
-        let output = Output { relation, origin: plan[relation].origin.clone(), destination: Destination::Caller };
+        let output =
+            Output { relation, origin: plan[relation].origin.clone(), destination: Destination::Caller };
         lower::run(plan, vec![output], given, &job)?.remove(0)?.into_rows()
     };
     let mut partitions = Vec::new();
@@ -54,7 +55,12 @@ pub fn compare(
     // Columns: the key, the numbers, the row as it is shown, and whether it is of the second side.
     let shape = Shape::unnamed([Type::Bytes, Type::Bytes, Type::Bytes, Type::Boolean]);
     let mut sorting = Plan::default();
-    let all = sorting.add(Relation { op: Op::Union(Vec::new()), shape, origin: Default::default(), parallel: None });
+    let all = sorting.add(Relation {
+        op: Op::Union(Vec::new()),
+        shape,
+        origin: Default::default(),
+        parallel: None,
+    });
     let by_key = Step::Order(vec![SortKey { expr: Expr::column(0, Type::Bytes), descending: false }]);
     let sorted = sorting.add(Relation { op: Op::Step(all, by_key), ..sorting[all].clone() });
     let given = vec![Given { relation: all, partitions, replaces: true }];
@@ -63,7 +69,8 @@ pub fn compare(
     for batch in read_each(rows_of(sorting, sorted, given)?) {
         job.check_cancelled()?;
         let Batch { columns, rows } = batch?;
-        let ([key, numbers, shown], is_second) = ([0, 1, 2].map(|at| columns[at].as_binary_view()), columns[3].as_boolean());
+        let ([key, numbers, shown], is_second) =
+            ([0, 1, 2].map(|at| columns[at].as_binary_view()), columns[3].as_boolean());
         for row in 0..rows {
             let (key, numbers, shown) = (key.value(row), numbers.value(row), shown.value(row));
             pairing.push(usize::from(is_second.value(row)), Row { key, numbers, shown });
@@ -94,8 +101,13 @@ fn in_parallel(
     })
 }
 
-fn forms(batch: &Batch, (is_second, delimiter, is_ragged): (bool, Option<u8>, bool), likeness: Likeness) -> Result<Batch> {
-    let readers = batch.columns.iter().map(|column| Reader::new(column)).collect::<std::result::Result<Vec<_>, _>>()?;
+fn forms(
+    batch: &Batch,
+    (is_second, delimiter, is_ragged): (bool, Option<u8>, bool),
+    likeness: Likeness,
+) -> Result<Batch> {
+    let readers =
+        batch.columns.iter().map(|column| Reader::new(column)).collect::<std::result::Result<Vec<_>, _>>()?;
     let mut columns = [(); 3].map(|()| BytesBuilder::new(batch.rows));
     let (mut form, mut shown) = (Form::new(likeness), Vec::new());
     for row in 0..batch.rows {

@@ -42,7 +42,13 @@ pub struct Pairing {
 
 impl Pairing {
     pub fn new(tolerance: f64, examples: usize) -> Pairing {
-        Pairing { tolerance, examples, form: Vec::new(), waiting: Default::default(), comparison: Comparison::default() }
+        Pairing {
+            tolerance,
+            examples,
+            form: Vec::new(),
+            waiting: Default::default(),
+            comparison: Comparison::default(),
+        }
     }
 
     pub fn push(&mut self, side: usize, Row { key, numbers, shown }: Row) {
@@ -60,7 +66,11 @@ impl Pairing {
         } else if let Some(same) = self.waiting[side].iter_mut().rfind(|own| own.numbers == numbers) {
             same.count += 1;
         } else {
-            self.waiting[side].push_back(Waiting { numbers: numbers.to_vec(), shown: shown.to_vec(), count: 1 });
+            self.waiting[side].push_back(Waiting {
+                numbers: numbers.to_vec(),
+                shown: shown.to_vec(),
+                count: 1,
+            });
             self.give_up_beyond(MOST_WAITING);
         }
     }
@@ -84,5 +94,7 @@ impl Pairing {
 
 fn are_close(first: &[u8], second: &[u8], tolerance: f64) -> bool {
     let numbers = |bytes| <[u8]>::as_chunks(bytes).0.iter().map(|number| f64::from_le_bytes(*number));
-    numbers(first).zip(numbers(second)).all(|(a, b)| (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0))
+    numbers(first)
+        .zip(numbers(second))
+        .all(|(a, b)| (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0))
 }

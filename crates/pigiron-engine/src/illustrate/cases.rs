@@ -50,7 +50,9 @@ pub fn sides(op: &Op) -> Option<[&GroupInput; 2]> {
 pub fn possible(op: &Op) -> Vec<Case> {
     match op {
         _ if sides(op).is_some() => vec![Case::Matched, Case::Unmatched(0), Case::Unmatched(1), Case::Row],
-        Op::Step(_, Step::Filter(condition)) if !matches!(condition.op, ExprOp::Assert(_) | ExprOp::Literal(_)) => {
+        Op::Step(_, Step::Filter(condition))
+            if !matches!(condition.op, ExprOp::Assert(_) | ExprOp::Literal(_)) =>
+        {
             vec![Case::Row, Case::Dropped]
         }
         Op::Group(_) | Op::Step(_, Step::Distinct) => vec![Case::Row, Case::Merged],
@@ -70,7 +72,8 @@ impl Outcome {
                 let (left, right) = (keys(sides[0])?, keys(sides[1])?);
                 unmatched.insert(id, [without_partner(&left, &right), without_partner(&right, &left)]);
             }
-            let alone = |side: usize| unmatched.get(&id).map_or(0, |sides: &[Vec<usize>; 2]| sides[side].len());
+            let alone =
+                |side: usize| unmatched.get(&id).map_or(0, |sides: &[Vec<usize>; 2]| sides[side].len());
             let came_up = |case: &Case| match *case {
                 Case::Row => count > 0,
                 Case::TwoRows => count > 1,
@@ -85,7 +88,13 @@ impl Outcome {
 }
 
 /// `None` for a key that is null in some part, and so matches nothing.
-fn key_bytes(plan: &Plan, id: RelationId, side: &GroupInput, rows: &Batch, job: &Job) -> Result<Vec<Option<Vec<u8>>>> {
+fn key_bytes(
+    plan: &Plan,
+    id: RelationId,
+    side: &GroupInput,
+    rows: &Batch,
+    job: &Job,
+) -> Result<Vec<Option<Vec<u8>>>> {
     let columns = Program::new(&side.keys, &plan[id].origin, job)?.evaluate(rows)?.columns;
     let keys = encode_keys(&columns, &vec![false; columns.len()])?;
     let key = |row| columns.iter().all(|column| column.is_valid(row)).then(|| keys.get(row).to_vec());

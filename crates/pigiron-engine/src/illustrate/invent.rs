@@ -37,7 +37,8 @@ pub fn complete(trials: &Trials, mut examples: Examples) -> Result<Examples> {
             for row in candidates(trials, id, case, &outcome) {
                 let mut more = examples.clone();
                 more.made_up.push(row);
-                let is_better = |new: &Outcome| new.cases.contains(&(id, case)) && new.cases.is_superset(&outcome.cases);
+                let is_better =
+                    |new: &Outcome| new.cases.contains(&(id, case)) && new.cases.is_superset(&outcome.cases);
                 if let Some(better) = trials.attempt(&more)?.filter(is_better) {
                     (examples, outcome) = (more, better);
                     break;
@@ -53,7 +54,9 @@ fn candidates(trials: &Trials, id: RelationId, case: Case, outcome: &Outcome) ->
     let plan = trials.plan;
     let keys_of = |side: &GroupInput| {
         let keys = Program::new(&side.keys, &plan[id].origin, trials.job);
-        keys.and_then(|keys| keys.evaluate(&outcome.rows[side.relation.0])).map(|keys| values(&keys)).unwrap_or_default()
+        keys.and_then(|keys| keys.evaluate(&outcome.rows[side.relation.0]))
+            .map(|keys| values(&keys))
+            .unwrap_or_default()
     };
     let with_key = |side: &GroupInput, key: Vec<Value>| {
         let changes = side.keys.iter().zip(key).filter_map(|(part, value)| Some((path(part)?, value)));
@@ -64,7 +67,8 @@ fn candidates(trials: &Trials, id: RelationId, case: Case, outcome: &Outcome) ->
             satisfying(condition, case == Case::Row).into_iter().map(|changes| (*input, changes)).collect()
         }
         (_, Some(sides), Case::Matched) => {
-            let partners = |own: usize| keys_of(sides[1 - own]).into_iter().map(move |key| with_key(sides[own], key));
+            let partners =
+                |own: usize| keys_of(sides[1 - own]).into_iter().map(move |key| with_key(sides[own], key));
             partners(1).chain(partners(0)).collect()
         }
         (_, Some(sides), Case::Unmatched(own)) => {
@@ -85,7 +89,12 @@ fn candidates(trials: &Trials, id: RelationId, case: Case, outcome: &Outcome) ->
             templates.into_iter().filter_map(move |row| Some((relation, changed(row, &changes, &types)?)))
         })
     };
-    suggestions.into_iter().filter(|(_, changes)| !changes.is_empty()).take(MOST_SUGGESTIONS).flat_map(rows).collect()
+    suggestions
+        .into_iter()
+        .filter(|(_, changes)| !changes.is_empty())
+        .take(MOST_SUGGESTIONS)
+        .flat_map(rows)
+        .collect()
 }
 
 fn changed(mut row: Vec<Value>, changes: &Changes, types: &[Type]) -> Option<Batch> {
@@ -94,7 +103,8 @@ fn changed(mut row: Vec<Value>, changes: &Changes, types: &[Type]) -> Option<Bat
             row[*column] = value.clone();
             continue;
         };
-        let mut members = if let Value::Tuple(members) = &row[*column] { members.clone() } else { Vec::new() };
+        let mut members =
+            if let Value::Tuple(members) = &row[*column] { members.clone() } else { Vec::new() };
         members.resize(members.len().max(member + 1), Value::Null);
         members[*member] = value.clone();
         row[*column] = Value::Tuple(members);
@@ -109,21 +119,32 @@ fn traced(plan: &Plan, mut relation: RelationId, mut changes: Changes) -> Vec<(R
     loop {
         ways.push((relation, changes.clone()));
         let moved = |place: &dyn Fn(Path) -> Option<Path>| {
-            changes.iter().map(|(path, value)| Some((place(*path)?, value.clone()))).collect::<Option<Changes>>()
+            changes
+                .iter()
+                .map(|(path, value)| Some((place(*path)?, value.clone())))
+                .collect::<Option<Changes>>()
         };
         let shifted = |by: usize| moved(&|path| Some(Path { column: path.column.checked_sub(by)?, ..path }));
         let earlier = match &plan[relation].op {
-            Op::Step(input, _) if matches!(plan[*input].op, Op::Load(_)) && plan[*input].origin == plan[relation].origin => None,
+            Op::Step(input, _)
+                if matches!(plan[*input].op, Op::Load(_)) && plan[*input].origin == plan[relation].origin =>
+            {
+                None
+            }
             Op::Step(input, Step::Project(exprs)) => {
-                let source = |at: Path| path(&exprs[at.column]).filter(|from| from.member.and(at.member).is_none());
-                moved(&|at| source(at).map(|from| Path { member: from.member.or(at.member), ..from })).zip(Some(*input))
+                let source =
+                    |at: Path| path(&exprs[at.column]).filter(|from| from.member.and(at.member).is_none());
+                moved(&|at| source(at).map(|from| Path { member: from.member.or(at.member), ..from }))
+                    .zip(Some(*input))
             }
             Op::Step(_, Step::Unnest(_)) => None,
             Op::Step(input, _) => shifted(0).zip(Some(*input)),
             Op::Union(inputs) => shifted(0).zip(inputs.first().copied()),
             Op::Rank { input, .. } => shifted(1).zip(Some(*input)),
             Op::Join(join) => match plan[join.left.relation].shape.columns().len() {
-                width if changes.iter().all(|(path, _)| path.column < width) => shifted(0).zip(Some(join.left.relation)),
+                width if changes.iter().all(|(path, _)| path.column < width) => {
+                    shifted(0).zip(Some(join.left.relation))
+                }
                 width => shifted(width).zip(Some(join.right.relation)),
             },
             _ => None,
@@ -138,9 +159,9 @@ fn path(expr: &Expr) -> Option<Path> {
     match expr.op {
         ExprOp::Column(column) => Some(Path { column, member: None }),
         ExprOp::Cast(_) => path(&expr.args[0]),
-        ExprOp::Member(member) => {
-            path(&expr.args[0]).filter(|tuple| tuple.member.is_none()).map(|tuple| Path { member: Some(member), ..tuple })
-        }
+        ExprOp::Member(member) => path(&expr.args[0])
+            .filter(|tuple| tuple.member.is_none())
+            .map(|tuple| Path { member: Some(member), ..tuple }),
         _ => None,
     }
 }
@@ -149,15 +170,22 @@ fn path(expr: &Expr) -> Option<Path> {
 fn satisfying(condition: &Expr, truth: bool) -> Vec<Changes> {
     let parts = || condition.args.iter().map(|part| satisfying(part, truth));
     let set = |field: Option<Path>, values: Vec<Value>| {
-        field.into_iter().flat_map(|field| values.iter().map(move |value| vec![(field, value.clone())])).collect()
+        field
+            .into_iter()
+            .flat_map(|field| values.iter().map(move |value| vec![(field, value.clone())]))
+            .collect()
     };
     match (&condition.op, truth) {
         (ExprOp::Not, _) => satisfying(&condition.args[0], !truth),
         (ExprOp::And, false) | (ExprOp::Or, true) => parts().flatten().collect(),
-        (ExprOp::And | ExprOp::Or, _) => parts().filter(|part| !part.is_empty()).fold(vec![Vec::new()], |all, part| {
-            let combined = part.iter().flat_map(|more| all.iter().map(move |some| [some.clone(), more.clone()].concat()));
-            combined.take(MOST_SUGGESTIONS).collect()
-        }),
+        (ExprOp::And | ExprOp::Or, _) => {
+            parts().filter(|part| !part.is_empty()).fold(vec![Vec::new()], |all, part| {
+                let combined = part
+                    .iter()
+                    .flat_map(|more| all.iter().map(move |some| [some.clone(), more.clone()].concat()));
+                combined.take(MOST_SUGGESTIONS).collect()
+            })
+        }
         (ExprOp::IsNull, true) => set(path(&condition.args[0]), vec![Value::Null]),
         (ExprOp::IsNull, false) => set(path(&condition.args[0]), vec![Value::Int(1)]),
         (ExprOp::Column(_), _) => set(path(condition), vec![truth.into()]),
@@ -170,13 +198,18 @@ fn satisfying(condition: &Expr, truth: bool) -> Vec<Changes> {
                     let around = [vec![constant.clone()], neighbours(constant)].concat();
                     let is_mirrored = condition.args[0].is_constant();
                     let comparison = if is_mirrored { comparison.mirrored() } else { *comparison };
-                    let holds = |value: &Value| !value.is_null() && comparison.holds(value.cmp(constant)) == truth;
+                    let holds =
+                        |value: &Value| !value.is_null() && comparison.holds(value.cmp(constant)) == truth;
                     around.into_iter().filter(holds).collect()
                 }
                 _ => [vec![constant.clone()], neighbours(constant)].concat(),
             };
             let blunt = [Value::Int(0), Value::Int(i32::MAX), Value::Null];
-            let values: Vec<_> = constants.iter().flat_map(near).chain(blunt.into_iter().filter(|_| constants.is_empty())).collect();
+            let values: Vec<_> = constants
+                .iter()
+                .flat_map(near)
+                .chain(blunt.into_iter().filter(|_| constants.is_empty()))
+                .collect();
             fields.into_iter().flat_map(|field| set(Some(field), values.clone())).collect()
         }
     }
@@ -185,7 +218,9 @@ fn satisfying(condition: &Expr, truth: bool) -> Vec<Changes> {
 fn leaves(expr: &Expr, fields: &mut Vec<Path>, constants: &mut Vec<Value>) {
     match (&expr.op, path(expr)) {
         (_, Some(field)) => fields.push(field),
-        (ExprOp::Literal(value), _) if *value != Literal::Null => constants.push(Value::at(&literal(value, &expr.ty), 0)),
+        (ExprOp::Literal(value), _) if *value != Literal::Null => {
+            constants.push(Value::at(&literal(value, &expr.ty), 0))
+        }
         _ => expr.args.iter().for_each(|arg| leaves(arg, fields, constants)),
     }
 }
@@ -201,7 +236,8 @@ fn neighbours(value: &Value) -> Vec<Value> {
         Value::Null => [1, 0].map(Value::Int),
         other => {
             let text = other.to_string();
-            [format!("{text}0"), text[..text.floor_char_boundary(text.len().saturating_sub(1))].to_owned()].map(Value::Text)
+            [format!("{text}0"), text[..text.floor_char_boundary(text.len().saturating_sub(1))].to_owned()]
+                .map(Value::Text)
         }
     };
     vec![greater, lesser, Value::Null]

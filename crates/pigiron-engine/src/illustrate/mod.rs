@@ -46,7 +46,11 @@ pub struct ExampleRow {
     pub is_made_up: bool,
 }
 
-pub fn illustrate(plan: &Plan, roots: &[RelationId], surroundings: &Surroundings) -> Result<Vec<Illustration>> {
+pub fn illustrate(
+    plan: &Plan,
+    roots: &[RelationId],
+    surroundings: &Surroundings,
+) -> Result<Vec<Illustration>> {
     let Rewritten { plan, roots } = rewrite::without_sampling(plan, roots);
     let statements = plan.statements(&roots);
     let is_input = |statement: &&Statement| matches!(plan[statement.relations[0]].op, Op::Load(_));
@@ -57,7 +61,8 @@ pub fn illustrate(plan: &Plan, roots: &[RelationId], surroundings: &Surroundings
     let sample = Examples { real: trials.sample(&inputs)?, made_up: Vec::new() };
     let profiled = Job::new(&Surroundings { is_profiled: true, ..surroundings.clone() })?;
     let shown = Trials { job: &profiled, ..trials }.run(&sample)?.cases;
-    let profile = profiled.profile.iter().flat_map(|profile| profile.statements(&plan, &plan)).collect::<Vec<_>>();
+    let profile =
+        profiled.profile.iter().flat_map(|profile| profile.statements(&plan, &plan)).collect::<Vec<_>>();
 
     let examples = invent::complete(&trials, shrunk(&trials, sample, &shown)?)?;
     let real = trials.run(&Examples { made_up: Vec::new(), ..examples.clone() }).ok();
@@ -94,7 +99,7 @@ fn shrunk(trials: &Trials, mut examples: Examples, cases: &Cases) -> Result<Exam
 fn describe(plan: &Plan, statement: &Statement, all: &Outcome, real: Option<&Outcome>) -> Illustration {
     let marked = |id: RelationId| {
         let mut real = real.map_or_else(Vec::new, |real| values(&real.rows[id.0]));
-        let row = |values| ExampleRow { is_made_up: !remove_one(&mut real, &values), values };
+        let row = |values: Vec<Value>| ExampleRow { is_made_up: !remove_one(&mut real, &values), values };
         values(&all.rows[id.0]).into_iter().map(row).collect::<Vec<_>>()
     };
     let (mut dropped, mut unmatched) = (Vec::new(), Vec::new());

@@ -37,16 +37,21 @@ impl Trials<'_> {
     }
 
     pub fn run(&self, Examples { real, made_up }: &Examples) -> Result<Outcome> {
-        let given = |replaces| move |(relation, rows): &(RelationId, Batch)| Given {
-            relation: *relation,
-            partitions: vec![vec![Parcel::unbudgeted(rows.clone())]],
-            replaces,
+        let given = |replaces| {
+            move |(relation, rows): &(RelationId, Batch)| Given {
+                relation: *relation,
+                partitions: vec![vec![Parcel::unbudgeted(rows.clone())]],
+                replaces,
+            }
         };
         // A LOAD with an AS clause is two relations, and the first must not be read.
-        let is_replaced = |id: RelationId| real.iter().any(|(input, _)| self.plan[*input].origin == self.plan[id].origin);
+        let is_replaced =
+            |id: RelationId| real.iter().any(|(input, _)| self.plan[*input].origin == self.plan[id].origin);
         let nothing = self.plan.iter().filter(|(id, _)| is_replaced(*id));
-        let nothing = nothing.map(|(relation, _)| Given { relation, partitions: vec![Vec::new()], replaces: true });
-        let given = nothing.chain(real.iter().map(given(true))).chain(made_up.iter().map(given(false))).collect();
+        let nothing =
+            nothing.map(|(relation, _)| Given { relation, partitions: vec![Vec::new()], replaces: true });
+        let given =
+            nothing.chain(real.iter().map(given(true))).chain(made_up.iter().map(given(false))).collect();
         let all: Vec<_> = self.plan.iter().map(|(id, _)| id).collect();
         Outcome::judge(self.plan, rows_of(self.plan, &all, Destination::Caller, given, self.job)?, self.job)
     }
@@ -58,8 +63,18 @@ impl Trials<'_> {
     }
 }
 
-fn rows_of(plan: &Plan, roots: &[RelationId], to: Destination, given: Vec<Given>, job: &Arc<Job>) -> Result<Vec<Batch>> {
-    let output = |root: &RelationId| Output { relation: *root, origin: plan[*root].origin.clone(), destination: to.clone() };
+fn rows_of(
+    plan: &Plan,
+    roots: &[RelationId],
+    to: Destination,
+    given: Vec<Given>,
+    job: &Arc<Job>,
+) -> Result<Vec<Batch>> {
+    let output = |root: &RelationId| Output {
+        relation: *root,
+        origin: plan[*root].origin.clone(),
+        destination: to.clone(),
+    };
     let delivered = lower::run(plan.clone(), roots.iter().map(output).collect(), given, job)?;
     let batch = |(root, delivered): (&RelationId, Result<Delivered>)| {
         let types: Vec<_> = plan[*root].shape.columns().iter().map(|field| arrow_type(&field.ty)).collect();

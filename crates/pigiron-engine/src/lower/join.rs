@@ -62,8 +62,10 @@ impl Lowering {
             };
             let size = kept.bytes();
             let is_shared = is_worth_sharing(built, size) && size <= self.job.config.memory / 8;
-            if let Some(reservation) =
-                metered(&self.job.meter(origin), || is_shared.then(|| self.job.budget.reserve(TABLE_COPIES * size))).flatten()
+            if let Some(reservation) = metered(&self.job.meter(origin), || {
+                is_shared.then(|| self.job.budget.reserve(TABLE_COPIES * size))
+            })
+            .flatten()
             {
                 let (streamed, input_bytes) = (inputs.remove(0), kept.input_bytes);
                 let rows = kept.partitions.into_iter().flatten().collect();

@@ -9,7 +9,9 @@ impl Lowering {
     pub(super) fn counted(&self, id: RelationId, flow: Flow) -> Flow {
         let relation = &self.plan[id];
         // A scan counts for itself, also after each of its conditions.
-        if self.job.profile.is_none() || matches!(&relation.op, Op::Load(load) if load.loader.hosted.is_none()) {
+        if self.job.profile.is_none()
+            || matches!(&relation.op, Op::Load(load) if load.loader.hosted.is_none())
+        {
             return flow;
         }
         flow.tapped(CountRows { relation: id, origin: relation.origin.clone() }, &relation.origin)

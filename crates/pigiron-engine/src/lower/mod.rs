@@ -80,11 +80,22 @@ enum Turn {
 }
 
 /// Computes the outputs. One that fails does not stop the others, unless the job says so.
-pub fn run(plan: Plan, outputs: Vec<Output>, given: Vec<Given>, job: &Arc<Job>) -> Result<Vec<Result<Delivered>>> {
+pub fn run(
+    plan: Plan,
+    outputs: Vec<Output>,
+    given: Vec<Given>,
+    job: &Arc<Job>,
+) -> Result<Vec<Result<Delivered>>> {
     let files = outputs.iter().filter_map(|output| output.shuffle_and_files(&plan)).collect();
     let is_only_folded = only_folded(&plan, &outputs);
-    let lowering =
-        Rc::new(Lowering { plan, job: job.clone(), files, is_only_folded, given, requests: RefCell::default() });
+    let lowering = Rc::new(Lowering {
+        plan,
+        job: job.clone(),
+        files,
+        is_only_folded,
+        given,
+        requests: RefCell::default(),
+    });
     let results =
         Rc::new(RefCell::new(outputs.iter().map(|_| None).collect::<Vec<Option<Result<Delivered>>>>()));
     let mut pool = LocalPool::new();
@@ -111,7 +122,8 @@ pub fn run(plan: Plan, outputs: Vec<Output>, given: Vec<Given>, job: &Arc<Job>) 
         let senders = std::mem::take(&mut readers[id.0]);
         let sources: Vec<_> =
             (relation.op.sources().into_iter().filter(|_| lowering.replacement(id).is_none()))
-                .map(|source| read(&mut readers, source)).collect();
+                .map(|source| read(&mut readers, source))
+                .collect();
         let lowering = lowering.clone();
         spawner
             .spawn_local(async move { lowering.serve(id, try_join_all(sources), senders).await })
@@ -201,14 +213,16 @@ impl Lowering {
 
     async fn rows_of(&self, id: RelationId, sources: Vec<Flow>) -> Result<Flow> {
         let flow = |given: &Given| {
-            let (partitions, types) = (given.partitions.clone(), self.column_types(id).iter().map(arrow_type).collect());
+            let (partitions, types) =
+                (given.partitions.clone(), self.column_types(id).iter().map(arrow_type).collect());
             Kept { partitions, types, input_bytes: 0, hashed_by: None }.into_flow()
         };
         let own = match self.replacement(id) {
             Some(given) => flow(given),
             None => self.counted(id, self.lower(id, sources).await?),
         };
-        let added: Vec<_> = self.given.iter().filter(|given| given.relation == id && !given.replaces).map(flow).collect();
+        let added: Vec<_> =
+            self.given.iter().filter(|given| given.relation == id && !given.replaces).map(flow).collect();
         if added.is_empty() { Ok(own) } else { Flow::union([vec![own], added].concat()) }
     }
 
@@ -224,7 +238,8 @@ impl Lowering {
                 .await?;
         }
         inputs.iter_mut().for_each(|input| input.can_sample &= !op.runs_user_code());
-        let mut inputs = self.with_key_samples(id, inputs.into_iter().map(|input| input.read_by(origin)).collect());
+        let mut inputs =
+            self.with_key_samples(id, inputs.into_iter().map(|input| input.read_by(origin)).collect());
         match op {
             Op::Load(load) if load.loader.hosted.is_some() => self.hosted_scan(load, origin, types),
             Op::Load(load) => self.scan(id, load, origin),
@@ -333,7 +348,8 @@ impl Lowering {
         keys: &[usize],
         enough: Enough,
     ) -> Result<(Arc<Keep>, Kept)> {
-        let sink = Arc::new(Keep::new(router, keys.to_vec(), enough, flow.lanes.len(), &flow.reader, &self.job));
+        let sink =
+            Arc::new(Keep::new(router, keys.to_vec(), enough, flow.lanes.len(), &flow.reader, &self.job));
         let kept = Kept {
             partitions: Vec::new(),
             types: flow.types.clone(),

@@ -154,7 +154,8 @@ impl Lowering {
             }
             destination @ (Destination::Caller | Destination::Sample) => {
                 let every = flow.lanes.len().div_ceil(SAMPLE_SPOTS).max(1);
-                let spots = Enough::Spots { rows: SAMPLE_ROWS / flow.lanes.len().div_ceil(every).max(1), every };
+                let spots =
+                    Enough::Spots { rows: SAMPLE_ROWS / flow.lanes.len().div_ceil(every).max(1), every };
                 let enough = if matches!(destination, Destination::Sample) { spots } else { Enough::Never };
                 let kept = self.collect(flow, enough).await.at(&output.origin)?;
                 return Ok(Delivered::Rows(kept.partitions.concat()));
@@ -166,7 +167,8 @@ impl Lowering {
                 Op::Join(join) => !join.keeps_order,
                 _ => false,
             });
-        let sink = Arc::new(Write::new(storer, folder, phase.parts(&flow, any_order), &output.origin, &self.job));
+        let sink =
+            Arc::new(Write::new(storer, folder, phase.parts(&flow, any_order), &output.origin, &self.job));
         // Partitions of the same shared rows run together, however far apart they lie in a file. What the later
         // ones wrote would wait for its turn outside the budget.
         let mut stems = HashSet::new();

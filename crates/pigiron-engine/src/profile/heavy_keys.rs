@@ -68,13 +68,20 @@ mod tests {
     fn skewed(key_of_row: impl Fn(i32) -> i32) -> Vec<(String, i32)> {
         let mut sample = KeySample::default();
         (0..50_000).for_each(|row| sample.add(Value::Int(key_of_row(row)), 1.0));
-        sample.skewed(&"a".into()).into_iter().map(|it| (it.key.unwrap(), (it.share * 100.0).round() as i32)).collect()
+        sample
+            .skewed(&"a".into())
+            .into_iter()
+            .map(|it| (it.key.unwrap(), (it.share * 100.0).round() as i32))
+            .collect()
     }
 
     #[test]
     fn few_even_keys_are_no_skew_and_a_late_heavy_one_is_found() {
         assert_eq!(skewed(|row| row % 3), []);
         assert_eq!(skewed(|row| row), []);
-        assert_eq!(skewed(|row| if row >= 30_000 && row % 2 == 0 { -1 } else { row }), [("-1".to_owned(), 20)]);
+        assert_eq!(
+            skewed(|row| if row >= 30_000 && row % 2 == 0 { -1 } else { row }),
+            [("-1".to_owned(), 20)]
+        );
     }
 }

@@ -106,7 +106,8 @@ impl Profile {
     }
 
     pub fn count_rows(&self, meter: &Meter, at: (RelationId, usize), rows: usize) {
-        *meter.rows.lock().entry(at).or_default() += if self.is_in_trial.load(Relaxed) { 0 } else { rows as u64 };
+        *meter.rows.lock().entry(at).or_default() +=
+            if self.is_in_trial.load(Relaxed) { 0 } else { rows as u64 };
     }
 
     /// `written` is the script's plan, and `ran` what the rewrites made of it.
@@ -115,7 +116,9 @@ impl Profile {
         let profile = |(origin, meter): &(Origin, Arc<Meter>)| {
             let (expected, actual) = (by_script.of_statement(origin), as_run.of_statement(origin));
             let only_in = |these: &[Origin], those: &[Origin], plan: &Upstream, is_filter: bool| {
-                let counts = |other: &&Origin| !those.contains(other) && as_run.has(other) && plan.is_filter(other) == is_filter;
+                let counts = |other: &&Origin| {
+                    !those.contains(other) && as_run.has(other) && plan.is_filter(other) == is_filter
+                };
                 these.iter().filter(counts).map(|other| other.alias.clone()).collect()
             };
             StatementProfile {
@@ -149,7 +152,9 @@ impl Upstream {
             }
             let conditions = if let Op::Load(load) = &relation.op { &load.filters[..] } else { &[] };
             let own = (&relation.origin, matches!(relation.op, Op::Step(_, Step::Filter(_))));
-            for (origin, is_filter) in [own].into_iter().chain(conditions.iter().map(|(_, origin)| (origin, true))) {
+            for (origin, is_filter) in
+                [own].into_iter().chain(conditions.iter().map(|(_, origin)| (origin, true)))
+            {
                 before.extend((!before.contains(origin)).then(|| origin.clone()));
                 steps.push((origin.clone(), is_filter, before.clone()));
             }

@@ -63,8 +63,13 @@ impl Operator for SampleKeys {
             seen += batch.rows;
             // At random within each step, so that rows which repeat in a cycle cannot deceive.
             let rows = (0..batch.rows).step_by(step).map(|start| start + random.usize(..step));
-            let keys = keys.evaluate_rows(batch, rows.filter(|row| *row < batch.rows).map(|row| row as u32).collect())?;
-            let readers = keys.columns.iter().map(|column| Reader::new(column)).collect::<std::result::Result<Vec<_>, _>>()?;
+            let keys = keys
+                .evaluate_rows(batch, rows.filter(|row| *row < batch.rows).map(|row| row as u32).collect())?;
+            let readers = keys
+                .columns
+                .iter()
+                .map(|column| Reader::new(column))
+                .collect::<std::result::Result<Vec<_>, _>>()?;
             let key = |row| match &readers[..] {
                 [only] => only.cell(row).into(),
                 parts => parts.iter().map(|part| part.cell(row)).collect::<Value>(),
@@ -75,6 +80,8 @@ impl Operator for SampleKeys {
             Ok(())
         };
         // A key that fails does so again in the operator that it belongs to.
-        Ok(Box::new(Tap(move |batch: &Batch| drop((!profile.is_in_trial.load(Relaxed)).then(|| sample(batch))))))
+        Ok(Box::new(Tap(move |batch: &Batch| {
+            drop((!profile.is_in_trial.load(Relaxed)).then(|| sample(batch)))
+        })))
     }
 }

@@ -24,7 +24,10 @@ pub enum Enough {
     /// This many rows from the first batch of each partition.
     Sample(usize),
     /// The first `rows` of every so many partitions.
-    Spots { rows: usize, every: usize },
+    Spots {
+        rows: usize,
+        every: usize,
+    },
 }
 
 pub struct Keep {
@@ -39,7 +42,14 @@ pub struct Keep {
 }
 
 impl Keep {
-    pub fn new(router: Router, keys: Vec<usize>, enough: Enough, partitions: usize, origin: &Origin, job: &Job) -> Keep {
+    pub fn new(
+        router: Router,
+        keys: Vec<usize>,
+        enough: Enough,
+        partitions: usize,
+        origin: &Origin,
+        job: &Job,
+    ) -> Keep {
         let (spool, task_bytes) = (Spool::new(&job.budget), job.config.task_bytes());
         Keep {
             router: Arc::new(router),

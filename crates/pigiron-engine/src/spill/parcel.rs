@@ -47,7 +47,11 @@ impl Budget {
     pub fn reserve(self: &Arc<Budget>, bytes: usize) -> Option<Reservation> {
         let grown = |used: usize| used.checked_add(bytes).filter(|total| *total <= self.limit);
         crate::pages::note_waiting_bytes(self.used.fetch_update(Relaxed, Relaxed, grown).ok()? + bytes);
-        Some(Reservation { budget: self.clone(), bytes, meter: Meter::current().inspect(|meter| meter.hold(bytes)) })
+        Some(Reservation {
+            budget: self.clone(),
+            bytes,
+            meter: Meter::current().inspect(|meter| meter.hold(bytes)),
+        })
     }
 
     pub fn spilled_bytes(&self) -> u64 {

@@ -32,7 +32,8 @@ impl Explanation<'_> {
                 lines.push(format!("computed once for {} readers", readers[id.0]));
             }
             lines.truncate(if is_brief { 1 } else { lines.len() });
-            let title = format!("{} {} ({})", label(id), relation.origin.alias, (self.place)(&relation.origin));
+            let title =
+                format!("{} {} ({})", label(id), relation.origin.alias, (self.place)(&relation.origin));
             (id, title, lines)
         });
         let mut text = String::new();
@@ -44,12 +45,17 @@ impl Explanation<'_> {
         text += "digraph plan {\n  node [shape=box, fontname=monospace];\n";
         for (id, title, lines) in operators {
             let _ = writeln!(text, "  n{} [label={}];", id.0, dot_text(&[vec![title], lines].concat()));
-            self.plan[id].op.inputs().iter().for_each(|from| text += &format!("  n{} -> n{};\n", from.0, id.0));
+            self.plan[id]
+                .op
+                .inputs()
+                .iter()
+                .for_each(|from| text += &format!("  n{} -> n{};\n", from.0, id.0));
             let scalars = self.plan[id].op.scalars();
             scalars.iter().for_each(|from| text += &format!("  n{} -> n{} [style=dashed];\n", from.0, id.0));
         }
         for (number, (root, action)) in self.outputs.iter().enumerate() {
-            let _ = writeln!(text, "  out{number} [label={}, shape=folder];", dot_text(&[action.to_string()]));
+            let _ =
+                writeln!(text, "  out{number} [label={}, shape=folder];", dot_text(&[action.to_string()]));
             let _ = writeln!(text, "  n{} -> out{number};", root.0);
         }
         text + "}\n"
@@ -59,15 +65,18 @@ impl Explanation<'_> {
     fn skipped_fields(&self, relation: &Relation) -> Option<String> {
         let Op::Load(load) = &relation.op else { return None };
         let (_, declared) = self.written.iter().rfind(|(_, written)| written.origin == relation.origin)?;
-        let is_read = |at| load.columns.iter().any(|column| [Part::Row, Part::Field(at)].contains(&column.part));
+        let is_read =
+            |at| load.columns.iter().any(|column| [Part::Row, Part::Field(at)].contains(&column.part));
         let skipped = declared.shape.fields()?.iter().enumerate().filter(|(at, _)| !is_read(*at));
-        let names: Vec<_> = skipped.map(|(at, field)| field.name.as_deref().map_or(format!("${at}"), Into::into)).collect();
+        let names: Vec<_> =
+            skipped.map(|(at, field)| field.name.as_deref().map_or(format!("${at}"), Into::into)).collect();
         (!names.is_empty()).then(|| names.join(", "))
     }
 }
 
 /// Lines as one quoted label of Graphviz, flush left.
 fn dot_text(lines: &[String]) -> String {
-    let escaped = |line: &String| line.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;") + r"\l";
+    let escaped =
+        |line: &String| line.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;") + r"\l";
     format!("\"{}\"", lines.iter().map(escaped).collect::<String>())
 }

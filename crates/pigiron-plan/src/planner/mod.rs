@@ -133,7 +133,9 @@ impl Planner {
 
     fn split(&mut self, split: &ast::Split, resolver: &dyn Resolver) -> Result<()> {
         let branches = Builder::new(self, resolver).split(split)?;
-        if let Some(problem) = branches.iter().find_map(|(_, table)| table.as_ref().err()).filter(|_| self.is_strict) {
+        if let Some(problem) =
+            branches.iter().find_map(|(_, table)| table.as_ref().err()).filter(|_| self.is_strict)
+        {
             return Err(problem.diagnostic.clone());
         }
         for (alias, table) in branches {

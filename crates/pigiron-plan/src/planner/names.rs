@@ -219,11 +219,10 @@ impl Builder<'_> {
                 let last = fields.len() - 1;
                 Diagnostic::new(*span, format!("`{owner}` has no field ${position}; its last is ${last}"))
             }
-            (Column::Named(name), Shape::Ragged(_)) => Diagnostic::new(
-                name.span,
-                format!("`{name}` is not a field of `{owner}`, {NO_SCHEMA}"),
-            )
-            .with_help("name its fields with AS, or use a position such as $0"),
+            (Column::Named(name), Shape::Ragged(_)) => {
+                Diagnostic::new(name.span, format!("`{name}` is not a field of `{owner}`, {NO_SCHEMA}"))
+                    .with_help("name its fields with AS, or use a position such as $0")
+            }
             (Column::Named(name), Shape::Known(fields)) => match &self.named(fields, name)[..] {
                 [position] => return Ok(*position),
                 [] => self.unknown_field(name, fields, owner),
@@ -316,9 +315,13 @@ impl Builder<'_> {
             }
             _ => return,
         };
-        let message = format!("`{relation}.{written}` is the value in the only row of `{relation}`, and fails if it has more");
+        let message = format!(
+            "`{relation}.{written}` is the value in the only row of `{relation}`, and fails if it has more"
+        );
         let help = format!("for the field of the current row, write `{meant}`");
-        self.planner.doubtful_scalars.push(Diagnostic::new(relation.span.to(field.span()), message).with_help(help));
+        self.planner
+            .doubtful_scalars
+            .push(Diagnostic::new(relation.span.to(field.span()), message).with_help(help));
     }
 }
 

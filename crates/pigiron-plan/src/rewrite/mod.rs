@@ -38,7 +38,8 @@ pub fn without_sampling(plan: &Plan, roots: &[RelationId]) -> Rewritten {
     rebuild(plan, roots, |builder, _, mut relation| {
         if let Op::Step(_, Step::Filter(condition)) = &mut relation.op
             && condition.columns().is_empty()
-            && condition.has(|op| matches!(op, ExprOp::Call(call) if call.volatile && call.function.hosted.is_none()))
+            && condition
+                .has(|op| matches!(op, ExprOp::Call(call) if call.volatile && call.function.hosted.is_none()))
         {
             *condition = Expr::literal(Literal::Boolean(true));
         }

@@ -99,14 +99,19 @@ impl From<Entry> for InputFile {
             size: status.size,
             modified: status.modified,
             version: status.version,
-            prefetched: None, bytes_read: None,
+            prefetched: None,
+            bytes_read: None,
         }
     }
 }
 
 impl InputFile {
     pub fn open(&self) -> Result<OpenFile> {
-        let file = self.prefetched.clone().map_or_else(|| self.path.system.open(self), Ok).cannot("read", &self.path)?;
+        let file = self
+            .prefetched
+            .clone()
+            .map_or_else(|| self.path.system.open(self), Ok)
+            .cannot("read", &self.path)?;
         Ok(file.counted(self.bytes_read.clone()))
     }
 

@@ -79,7 +79,11 @@ impl Audit {
         let mut paths = Vec::new();
         for place in places.iter().map(Path::new) {
             let root = if place.is_dir() { place } else { Path::new(".") };
-            let found = if place.is_dir() { scripts_in(place) } else { place.metadata().map(|_| vec![place.to_owned()]) };
+            let found = if place.is_dir() {
+                scripts_in(place)
+            } else {
+                place.metadata().map(|_| vec![place.to_owned()])
+            };
             let found = found.map_err(|error| format!("cannot read {}: {error}", place.display()))?;
             paths.extend(found.into_iter().map(|path| (path, root)));
         }
@@ -87,9 +91,15 @@ impl Audit {
             return Err(format!("there is no .pig file in {}", places.join(", ")));
         }
         let share = paths.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
-        let audit_all = |paths: &[(PathBuf, &Path)]| paths.iter().map(|(path, root)| script::audit(path, root, given)).collect();
+        let audit_all = |paths: &[(PathBuf, &Path)]| {
+            paths.iter().map(|(path, root)| script::audit(path, root, given)).collect()
+        };
         let shares: Option<Vec<Vec<Audited>>> = std::thread::scope(|scope| {
-            let start = |paths| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || audit_all(paths));
+            let start = |paths| {
+                std::thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, move || audit_all(paths))
+            };
             let threads: Vec<_> = paths.chunks(share).map(start).collect();
             threads.into_iter().map(|thread| thread.ok()?.join().ok()).collect()
         });
@@ -98,7 +108,9 @@ impl Audit {
 
     /// With `is_strict`, only scripts that are ready and have no warning pass.
     pub fn passes(&self, is_strict: bool) -> bool {
-        self.scripts.iter().all(|script| script.status != Status::Blocked && (!is_strict || script.findings.is_empty()))
+        self.scripts
+            .iter()
+            .all(|script| script.status != Status::Blocked && (!is_strict || script.findings.is_empty()))
     }
 }
 
@@ -110,7 +122,9 @@ fn scripts_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
         let path = entry.path();
         if entry.file_type()?.is_dir() {
             scripts.extend(scripts_in(&path)?);
-        } else if path.is_file() && path.extension().is_some_and(|end| EXTENSIONS.iter().any(|it| end.eq_ignore_ascii_case(it))) {
+        } else if path.is_file()
+            && path.extension().is_some_and(|end| EXTENSIONS.iter().any(|it| end.eq_ignore_ascii_case(it)))
+        {
             scripts.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
         }
     }
@@ -145,9 +159,18 @@ impl Remark {
 
     fn placed(self, sources: &Sources, script: &str) -> Finding {
         let place = self.diagnostic.span.and_then(|span| sources.place(span));
-        let (file, line, column) = place.map_or((script, 1, 1), |place| (place.file, place.line, place.column));
+        let (file, line, column) =
+            place.map_or((script, 1, 1), |place| (place.file, place.line, place.column));
         let shown = |text: String| without_secrets(&text).into_owned();
         let Diagnostic { message, help, .. } = self.diagnostic;
-        Finding { kind: self.kind, name: self.name.map(shown), message: shown(message), help: help.map(shown), file: file.into(), line, column }
+        Finding {
+            kind: self.kind,
+            name: self.name.map(shown),
+            message: shown(message),
+            help: help.map(shown),
+            file: file.into(),
+            line,
+            column,
+        }
     }
 }

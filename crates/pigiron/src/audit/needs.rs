@@ -3,7 +3,9 @@
 //! It is read off the syntax, so it is found also in statements that cannot be planned.
 
 use pigiron_plan::Planner;
-use pigiron_syntax::ast::{Command, Expr, ExprKind, FileCommand, Function, Local, Operator, Relation, Statement, StatementKind};
+use pigiron_syntax::ast::{
+    Command, Expr, ExprKind, FileCommand, Function, Local, Operator, Relation, Statement, StatementKind,
+};
 use pigiron_syntax::{Diagnostic, Span};
 use pigiron_types::{FunctionRef, nearest};
 use pigiron_udf::{Language, where_to_find};
@@ -41,10 +43,16 @@ impl Needs<'_> {
             }
             StatementKind::Command(Command::Sql(_)) => self.lack("HCatalog", span),
             StatementKind::Command(Command::Kill(_)) => self.lack("kill", span),
-            StatementKind::Command(Command::File(FileCommand::Fs, words)) if !self.is_guessed && !words[0].starts_with("-D") => {
+            StatementKind::Command(Command::File(FileCommand::Fs, words))
+                if !self.is_guessed && !words[0].starts_with("-D") =>
+            {
                 let unusable = crate::files::check_fs(&words[0], &words[1..]).err();
                 let name = format!("fs {}", words[0]);
-                self.found.extend(unusable.map(|why| Remark::need(Kind::Feature, &name, Diagnostic::new(span, why.to_string()))));
+                self.found.extend(
+                    unusable.map(|why| {
+                        Remark::need(Kind::Feature, &name, Diagnostic::new(span, why.to_string()))
+                    }),
+                );
             }
             _ => {}
         }
@@ -64,9 +72,15 @@ impl Needs<'_> {
         match &*relation.operator {
             Operator::Load(load) => load.using.iter().for_each(|using| self.format(using)),
             Operator::Native { .. } => self.lack("MAPREDUCE", relation.span),
-            Operator::Order(_, order) if order.comparator.is_some() => self.lack("ORDER with a comparator", relation.span),
+            Operator::Order(_, order) if order.comparator.is_some() => {
+                self.lack("ORDER with a comparator", relation.span)
+            }
             Operator::Foreach(_, block) => {
-                if block.locals.iter().any(|(_, local)| matches!(local, Local::Order(_, order) if order.comparator.is_some())) {
+                if block
+                    .locals
+                    .iter()
+                    .any(|(_, local)| matches!(local, Local::Order(_, order) if order.comparator.is_some()))
+                {
                     self.lack("ORDER with a comparator", relation.span);
                 }
             }
@@ -88,7 +102,8 @@ impl Needs<'_> {
             return self.lack(feature, span);
         }
         let near = nearest(name, built_in);
-        let may_be_unseen = self.world.has_unseen_code && !near.is_some_and(|near| near.eq_ignore_ascii_case(name));
+        let may_be_unseen =
+            self.world.has_unseen_code && !near.is_some_and(|near| near.eq_ignore_ascii_case(name));
         if may_be_unseen || self.world.has_own(name, false) {
             return;
         }
@@ -96,8 +111,14 @@ impl Needs<'_> {
             _ if name.contains('.') || name == "HBaseStorage" => {
                 Remark::need(Kind::Jar, name, Diagnostic::new(span, where_to_find(name)))
             }
-            Some(near) => Remark::of(Kind::Error, Diagnostic::new(span, format!("there is no function named {name}")).with_help(format!("did you mean {near}?"))),
-            None => Remark::of(Kind::Error, Diagnostic::new(span, format!("there is no function named {name}"))),
+            Some(near) => Remark::of(
+                Kind::Error,
+                Diagnostic::new(span, format!("there is no function named {name}"))
+                    .with_help(format!("did you mean {near}?")),
+            ),
+            None => {
+                Remark::of(Kind::Error, Diagnostic::new(span, format!("there is no function named {name}")))
+            }
         });
     }
 
@@ -108,24 +129,43 @@ impl Needs<'_> {
         self.world.has_unseen_code |= (files.is_empty() && !is_optional) || language.is_err();
         match language {
             _ if path.starts_with("ivy:") => {
-                self.found.push(Remark::need(Kind::Jar, path, Diagnostic::new(span, format!("pigiron downloads nothing; fetch {path} and REGISTER its path"))));
+                self.found.push(Remark::need(
+                    Kind::Jar,
+                    path,
+                    Diagnostic::new(
+                        span,
+                        format!("pigiron downloads nothing; fetch {path} and REGISTER its path"),
+                    ),
+                ));
             }
             Err(_) => self.lack(&format!("functions in {}", engine.unwrap_or_default()), span),
             Ok(_) if files.is_empty() && (is_optional || is_remote(path) || self.is_guessed) => {}
             Ok(language) if files.is_empty() => {
                 let kind = if language.is_some() { Kind::File } else { Kind::Jar };
-                self.found.push(Remark::need(kind, path, Diagnostic::new(span, format!("it registers {path}, which is not here"))));
+                self.found.push(Remark::need(
+                    kind,
+                    path,
+                    Diagnostic::new(span, format!("it registers {path}, which is not here")),
+                ));
             }
             Ok(None) => files.iter().for_each(|jar| self.world.hosts.register_jar(jar)),
             Ok(Some(language)) => {
-                let unread = files.iter().find_map(|file| self.world.hosts.register_script(file, language, namespace).err());
-                self.found.extend(unread.map(|why| Remark::need(Kind::File, path, Diagnostic::new(span, why.to_string()))));
+                let unread = files
+                    .iter()
+                    .find_map(|file| self.world.hosts.register_script(file, language, namespace).err());
+                self.found.extend(
+                    unread.map(|why| Remark::need(Kind::File, path, Diagnostic::new(span, why.to_string()))),
+                );
             }
         }
     }
 
     fn lack(&mut self, feature: &str, span: Span) {
-        self.found.push(Remark::need(Kind::Feature, feature, Diagnostic::new(span, format!("pigiron does not have {feature}"))));
+        self.found.push(Remark::need(
+            Kind::Feature,
+            feature,
+            Diagnostic::new(span, format!("pigiron does not have {feature}")),
+        ));
     }
 }
 
@@ -136,7 +176,8 @@ pub fn relations(statement: &Statement) -> Vec<&Relation> {
 
 /// Every expression in it, at any depth.
 pub fn exprs(statement: &Statement) -> Vec<&Expr> {
-    let mut whole: Vec<_> = relations(statement).into_iter().flat_map(|relation| relation.operator.exprs()).collect();
+    let mut whole: Vec<_> =
+        relations(statement).into_iter().flat_map(|relation| relation.operator.exprs()).collect();
     match &statement.kind {
         StatementKind::Split(split) => whole.extend(split.branches.iter().map(|(_, condition)| condition)),
         StatementKind::Assert { condition, .. } => whole.push(condition),

@@ -29,15 +29,26 @@ pub struct Offline {
 
 impl Offline {
     pub fn new(script: &Path, root: &Path, properties: Properties) -> Offline {
-        let above = script.ancestors().skip(1).take_while(|folder| folder.starts_with(root) || root == Path::new("."));
+        let above = script
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(root) || root == Path::new("."));
         let folders = above.chain([Path::new("")]).map(Path::to_owned).collect();
-        Offline { properties, hosts: Arc::default(), folders, has_guessed: false, has_unseen_code: false, missing_import: None }
+        Offline {
+            properties,
+            hosts: Arc::default(),
+            folders,
+            has_guessed: false,
+            has_unseen_code: false,
+            missing_import: None,
+        }
     }
 
     /// The local files that a path or glob stands for: from the script's folder, one above it, or the working one.
     pub fn find(&self, pattern: &str) -> Vec<PathBuf> {
         let matches = |folder: &PathBuf| {
-            let base = Base { folder: &Path::new(".").join(folder).to_string_lossy(), properties: &self.properties };
+            let folder = Path::new(".").join(folder);
+            let base = Base { folder: &folder.to_string_lossy(), properties: &self.properties };
             let found = base.matches(pattern).ok().filter(|found| !found.is_empty())?;
             let here = std::env::current_dir().ok()?;
             let local = found.iter().filter_map(|entry| entry.path.as_local());
@@ -92,8 +103,15 @@ impl Resolver for Offline {
         pigiron_functions::bind(function, arguments, &parse_schema)
     }
 
-    fn load(&self, location: &str, loader: Option<&FunctionRef>, declared: Option<&[Field]>) -> Result<Load, BindError> {
-        let usual = || parse_function(self.properties.get("pig.default.load.func").map_or("PigStorage", String::as_str));
+    fn load(
+        &self,
+        location: &str,
+        loader: Option<&FunctionRef>,
+        declared: Option<&[Field]>,
+    ) -> Result<Load, BindError> {
+        let usual = || {
+            parse_function(self.properties.get("pig.default.load.func").map_or("PigStorage", String::as_str))
+        };
         let loader = loader.cloned().map_or_else(usual, Ok).map_err(BindError::new)?;
         let own_shape = match pigiron_storage::check_built_in(&loader.name) {
             Ok(()) if !loader.options.iter().any(|option| is_remote(option)) => {
@@ -105,7 +123,12 @@ impl Resolver for Offline {
             _ => None,
         };
         let source = own_shape.or(declared.map(|fields| Shape::of(fields.iter().cloned())));
-        Ok(Load::whole(location.to_owned(), "/".into(), loader, source.ok_or_else(|| BindError::new(UNCHECKED))?))
+        Ok(Load::whole(
+            location.to_owned(),
+            "/".into(),
+            loader,
+            source.ok_or_else(|| BindError::new(UNCHECKED))?,
+        ))
     }
 
     fn delimiter(&self, serializer: &FunctionRef) -> Result<u8, BindError> {

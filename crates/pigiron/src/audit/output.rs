@@ -22,7 +22,13 @@ pub enum Format {
 impl Audit {
     pub fn render(&self, format: Format) -> String {
         let lines: Vec<String> = match format {
-            Format::Text => self.scripts.iter().flat_map(script_lines).chain([String::new()]).chain(self.common_needs()).collect(),
+            Format::Text => self
+                .scripts
+                .iter()
+                .flat_map(script_lines)
+                .chain([String::new()])
+                .chain(self.common_needs())
+                .collect(),
             Format::GitHub => self.findings().map(annotation).collect(),
             Format::Json => {
                 let [ready, needs, blocked] = self.totals();
@@ -60,7 +66,9 @@ impl Audit {
         }
         let mut common: Vec<_> = scripts.into_iter().filter(|(_, count)| *count > 1).collect();
         common.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        let line = |((kind, name), count): &((Kind, &String), u64)| format!("{} need the {} {name}", counted(*count, "script"), word(*kind));
+        let line = |((kind, name), count): &((Kind, &String), u64)| {
+            format!("{} need the {} {name}", counted(*count, "script"), word(*kind))
+        };
         common.iter().take(COMMON_NEEDS).map(line).collect()
     }
 }
@@ -72,7 +80,14 @@ fn script_lines(script: &Audited) -> Vec<String> {
         Status::Blocked => "blocked",
     };
     let line = |finding: &Finding| {
-        format!("         {}:{}:{}: {}: {}", finding.file, finding.line, finding.column, word(finding.kind), text(finding))
+        format!(
+            "         {}:{}:{}: {}: {}",
+            finding.file,
+            finding.line,
+            finding.column,
+            word(finding.kind),
+            text(finding)
+        )
     };
     [format!("{status:8} {}", script.path)].into_iter().chain(script.findings.iter().map(line)).collect()
 }
@@ -86,7 +101,11 @@ fn annotation(finding: &Finding) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let file = data(&finding.file).replace(':', "%3A").replace(',', "%2C");
     let Finding { line, column, kind, .. } = finding;
-    format!("::{level} file={file},line={line},col={column},title=pigiron {}::{}", word(*kind), data(&text(finding)))
+    format!(
+        "::{level} file={file},line={line},col={column},title=pigiron {}::{}",
+        word(*kind),
+        data(&text(finding))
+    )
 }
 
 fn text(finding: &Finding) -> String {

@@ -67,11 +67,16 @@ impl Auditor {
         });
         let Err(error) = read else { return };
         let unread = |error: Diagnostic, why: &str| {
-            Remark::of(Kind::Warning, Diagnostic { message: format!("the rest is unchecked, because {why}"), help: None, ..error })
+            Remark::of(
+                Kind::Warning,
+                Diagnostic { message: format!("the rest is unchecked, because {why}"), help: None, ..error },
+            )
         };
         self.remarks.push(match self.world.missing_import.take() {
             _ if self.is_guessed(error.span) => unread(error, "this depends on a parameter's value"),
-            Some(path) if is_remote(&path) || self.world.has_unseen_code => unread(error, &format!("{path} cannot be read here")),
+            Some(path) if is_remote(&path) || self.world.has_unseen_code => {
+                unread(error, &format!("{path} cannot be read here"))
+            }
             Some(path) => Remark::need(Kind::File, &path, error),
             None => Remark::of(Kind::Error, error),
         });
@@ -79,7 +84,9 @@ impl Auditor {
 
     fn statement(&mut self, statement: &Statement) {
         let is_guessed = self.is_guessed(Some(statement.span));
-        let mut needs = Needs { world: &mut self.world, planner: &self.planner, is_guessed, found: Vec::new() }.of(statement);
+        let mut needs =
+            Needs { world: &mut self.world, planner: &self.planner, is_guessed, found: Vec::new() }
+                .of(statement);
         let is_explained = needs.iter().any(|need| need.kind.status() == Status::Blocked);
         self.remarks.append(&mut needs);
         self.remarks.extend(self.traps.of(statement).into_iter().map(|trap| Remark::of(Kind::Warning, trap)));
@@ -99,8 +106,12 @@ impl Auditor {
             StatementKind::Command(Command::Set { key: Some(key), value: Some(value) }) => {
                 self.world.properties.insert(key.clone(), value.clone());
             }
-            StatementKind::Command(Command::Run(invocation)) => self.invoke(invocation, statement.span, false),
-            StatementKind::Command(Command::Exec(invocation)) => self.invoke(invocation, statement.span, true),
+            StatementKind::Command(Command::Run(invocation)) => {
+                self.invoke(invocation, statement.span, false)
+            }
+            StatementKind::Command(Command::Exec(invocation)) => {
+                self.invoke(invocation, statement.span, true)
+            }
             StatementKind::Store(_) | StatementKind::Command(_) => {
                 statement.relation().map(|relation| self.planner.table(relation, &self.world)).transpose()?;
             }
@@ -109,7 +120,12 @@ impl Auditor {
         Ok(())
     }
 
-    fn invoke(&mut self, Invocation { script, parameters, parameter_files }: &Invocation, span: Span, is_apart: bool) {
+    fn invoke(
+        &mut self,
+        Invocation { script, parameters, parameter_files }: &Invocation,
+        span: Span,
+        is_apart: bool,
+    ) {
         let Some(path) = script else { return };
         let Some(file) = self.world.read(path) else {
             self.has_unseen_aliases |= !is_apart;
@@ -123,8 +139,13 @@ impl Auditor {
         }
         let outer_parameters = self.reader.parameters.clone();
         let files = parameter_files.iter().filter_map(|path| self.world.read(path));
-        self.assign(&files.chain(parameters.iter().map(|text| File::new("-param", text.as_str()))).collect::<Vec<_>>());
-        let outer = is_apart.then(|| (std::mem::take(&mut self.planner), std::mem::take(&mut self.reader.macros)));
+        self.assign(
+            &files
+                .chain(parameters.iter().map(|text| File::new("-param", text.as_str())))
+                .collect::<Vec<_>>(),
+        );
+        let outer =
+            is_apart.then(|| (std::mem::take(&mut self.planner), std::mem::take(&mut self.reader.macros)));
         self.script(&file);
         if let Some(outer) = outer {
             self.end_of_aliases();
@@ -136,7 +157,8 @@ impl Auditor {
     /// Whether a stand-in for some parameter's value is part of this text, or of its line.
     fn is_guessed(&self, span: Option<Span>) -> bool {
         let has_stand_ins = self.world.has_guessed || !self.reader.parameters.missing().is_empty();
-        has_stand_ins && span.and_then(|span| self.reader.sources.place(span)).is_some_and(|place| place.has_parameter)
+        has_stand_ins
+            && span.and_then(|span| self.reader.sources.place(span)).is_some_and(|place| place.has_parameter)
     }
 
     fn error(&mut self, mut error: Diagnostic, mut kind: Kind) {
@@ -144,7 +166,10 @@ impl Auditor {
             return;
         }
         if error.message.ends_with(NO_SCHEMA) {
-            (kind, error.help) = (Kind::Warning, Some("it runs only if a .pig_schema file beside the input names the fields".into()));
+            (kind, error.help) = (
+                Kind::Warning,
+                Some("it runs only if a .pig_schema file beside the input names the fields".into()),
+            );
         }
         if !self.remarks.iter().any(|known| known.diagnostic == error) {
             self.remarks.push(Remark::of(kind, error));
@@ -166,12 +191,17 @@ impl Auditor {
         }
         let mut findings = self.findings;
         for finding in self.remarks.into_iter().map(|remark| remark.placed(&self.reader.sources, &path)) {
-            let is_known = |known: &Finding| *known == finding || known.name.is_some() && (known.kind, &known.name) == (finding.kind, &finding.name);
+            let is_known = |known: &Finding| {
+                *known == finding
+                    || known.name.is_some() && (known.kind, &known.name) == (finding.kind, &finding.name)
+            };
             if !findings.iter().any(is_known) {
                 findings.push(finding);
             }
         }
-        findings.sort_by_key(|finding| (finding.file != path, finding.file.clone(), finding.line, finding.column));
+        findings.sort_by_key(|finding| {
+            (finding.file != path, finding.file.clone(), finding.line, finding.column)
+        });
         let status = findings.iter().map(|finding| finding.kind.status()).max().unwrap_or(Status::Ready);
         Audited { path, status, findings }
     }
@@ -180,9 +210,12 @@ impl Auditor {
 fn defined_aliases(statement: &Statement) -> Vec<&Name> {
     match &statement.kind {
         StatementKind::Assign(alias, _) => alias.iter().collect(),
-        StatementKind::Split(split) => {
-            split.branches.iter().map(|(alias, _)| alias).chain(split.otherwise.as_ref().map(|rest| &rest.alias)).collect()
-        }
+        StatementKind::Split(split) => split
+            .branches
+            .iter()
+            .map(|(alias, _)| alias)
+            .chain(split.otherwise.as_ref().map(|rest| &rest.alias))
+            .collect(),
         _ => Vec::new(),
     }
 }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use pigiron_syntax::Diagnostic;
-use pigiron_syntax::ast::{Block, Column, Command, Expr, ExprKind, Local, Operator, Relation, Statement, StatementKind};
+use pigiron_syntax::ast::{
+    Block, Column, Command, Expr, ExprKind, Local, Operator, Relation, Statement, StatementKind,
+};
 use pigiron_types::{Comparison, Literal, nearest};
 
 use super::needs::{exprs, relations};
@@ -38,7 +40,9 @@ impl Traps {
         let mut found: Vec<_> = exprs(statement).into_iter().filter_map(compares_with_null).collect();
         for relation in relations(statement) {
             match &*relation.operator {
-                Operator::Limit(input, _) if !self.is_ordered(input) => found.push(unordered_limit(relation.span)),
+                Operator::Limit(input, _) if !self.is_ordered(input) => {
+                    found.push(unordered_limit(relation.span))
+                }
                 Operator::Foreach(_, block) => found.extend(unordered_nested_limits(block)),
                 _ => {}
             }
@@ -64,11 +68,15 @@ impl Traps {
 
     fn is_ordered(&self, relation: &Relation) -> bool {
         match &*relation.operator {
-            Operator::Alias(name) => self.ordered.contains(&name.text) || self.ordered.contains(&name.written),
+            Operator::Alias(name) => {
+                self.ordered.contains(&name.text) || self.ordered.contains(&name.written)
+            }
             Operator::Previous => self.is_last_ordered,
             Operator::Order(..) => true,
             Operator::Rank { input, keys, .. } => !keys.is_empty() || self.is_ordered(input),
-            Operator::Filter(input, _) | Operator::Foreach(input, _) | Operator::Limit(input, _) => self.is_ordered(input),
+            Operator::Filter(input, _) | Operator::Foreach(input, _) | Operator::Limit(input, _) => {
+                self.is_ordered(input)
+            }
             _ => false,
         }
     }
@@ -92,7 +100,9 @@ fn unordered_nested_limits(block: &Block) -> Vec<Diagnostic> {
                 found.push(unordered_limit(name.span));
                 false
             }
-            Local::Limit(bag, _) | Local::Filter(bag, _) | Local::Foreach(bag, _) | Local::Value(bag) => is_ordered(bag),
+            Local::Limit(bag, _) | Local::Filter(bag, _) | Local::Foreach(bag, _) | Local::Value(bag) => {
+                is_ordered(bag)
+            }
             Local::Distinct(_) | Local::Cross(_) => false,
         };
         ordered.extend(keeps_order.then(|| name.written.clone()));
@@ -101,22 +111,29 @@ fn unordered_nested_limits(block: &Block) -> Vec<Diagnostic> {
 }
 
 fn compares_with_null(expr: &Expr) -> Option<Diagnostic> {
-    let ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), left, right) = &*expr.kind else { return None };
+    let ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), left, right) = &*expr.kind
+    else {
+        return None;
+    };
     let meant = if *comparison == Comparison::Equal { "IS NULL" } else { "IS NOT NULL" };
     [left, right].iter().any(|side| matches!(*side.kind, ExprKind::Literal(Literal::Null))).then(|| {
-        Diagnostic::new(expr.span, format!("`{} null` is never true", comparison.symbol())).with_help(format!("write `{meant}`"))
+        Diagnostic::new(expr.span, format!("`{} null` is never true", comparison.symbol()))
+            .with_help(format!("write `{meant}`"))
     })
 }
 
 fn misspelt(key: &str) -> Option<&'static str> {
     let near = nearest(key, PROPERTIES.split_whitespace())?;
-    (near != key && strsim::osa_distance(&key.to_lowercase(), &near.to_lowercase()) <= MOST_SLIPS).then_some(near)
+    (near != key && strsim::osa_distance(&key.to_lowercase(), &near.to_lowercase()) <= MOST_SLIPS)
+        .then_some(near)
 }
 
 /// `%default n 5;` gives `5;`. The parser never sees such lines, so the text is searched.
 pub fn semicolons_in_values(text: &str, file: &str) -> Vec<Finding> {
     let trap = |(at, line): (usize, &str)| {
-        let [directive, name, value, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let [directive, name, value, ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
         let is_bare = !value.starts_with(['\'', '"', '`']);
         let is_directive = ["%default", "%declare"].iter().any(|known| directive.eq_ignore_ascii_case(known));
         (is_directive && is_bare && value.ends_with(';')).then(|| Finding {

@@ -12,7 +12,9 @@ use pigiron_syntax::{Diagnostic, File, Sources};
 use pigiron_types::Properties;
 
 use crate::failure::{Cause, Failure, Result};
-use crate::{Interrupt, Level, Log, Report, STACK_BYTES, Session, Settings, hadoop_settings, properties, shell};
+use crate::{
+    Interrupt, Level, Log, Report, STACK_BYTES, Session, Settings, hadoop_settings, properties, shell,
+};
 use options::{Action, Input, Options, USAGE};
 use signals::Caught;
 
@@ -46,7 +48,8 @@ fn run(interrupt: &Interrupt, caught: &Caught) -> u8 {
         if let Some(outcome) = tools::run(&arguments, &defined, interrupt) {
             return outcome;
         }
-        let options = Options::parse(defined.into_iter().chain(arguments)).map_err(|why| usage_failure(&why, "pigiron"))?;
+        let options = Options::parse(defined.into_iter().chain(arguments))
+            .map_err(|why| usage_failure(&why, "pigiron"))?;
         let mut stdout = std::io::stdout();
         let text = match options.action {
             Action::Help => USAGE,
@@ -60,7 +63,8 @@ fn run(interrupt: &Interrupt, caught: &Caught) -> u8 {
 }
 
 fn usage_failure(message: &str, command: &str) -> Failure {
-    Cause::Usage.because(Diagnostic::general(message).with_help(format!("`{command} -help` lists the options")))
+    Cause::Usage
+        .because(Diagnostic::general(message).with_help(format!("`{command} -help` lists the options")))
 }
 
 /// The `-D` options of `$PIG_OPTS`, and the process's own arguments.
@@ -71,11 +75,17 @@ fn arguments() -> Result<(Vec<String>, Vec<String>)> {
     let defined = java_options.into_iter().filter(|option| option.starts_with("-D") && option.contains('='));
     let arguments = std::env::args_os().skip(1).map(|argument| argument.into_string());
     let arguments: std::result::Result<Vec<_>, _> = arguments.collect();
-    let arguments = arguments.map_err(|argument| usage_failure(&format!("the argument {argument:?} is not UTF-8"), "pigiron"))?;
+    let arguments = arguments
+        .map_err(|argument| usage_failure(&format!("the argument {argument:?} is not UTF-8"), "pigiron"))?;
     Ok((defined.collect(), arguments))
 }
 
-fn run_session(options: &Options, interrupt: &Interrupt, caught: &Caught, stdout: &mut dyn Write) -> Result<u8> {
+fn run_session(
+    options: &Options,
+    interrupt: &Interrupt,
+    caught: &Caught,
+    stdout: &mut dyn Write,
+) -> Result<u8> {
     let (log, properties) = (log(options), all_properties(options)?);
     if let Some(mode) = &options.cluster_mode {
         log.info(&format!("-x {mode}: pigiron needs no cluster, and runs the script in this process"));
@@ -97,12 +107,13 @@ fn run_session(options: &Options, interrupt: &Interrupt, caught: &Caught, stdout
     if !options.reports.is_empty() {
         session.start_report(Report::begin(options.operands().first().map_or("Pig Latin", String::as_str)));
     }
-    let result = start_up(&mut session, options, bootup.filter(|path| path.is_file())).and_then(|()| {
-        match (options.action, &options.input) {
-            (Action::Run, Input::Stdin) => run_shell(&mut session, &log, caught),
-            _ => run_script(&mut session, options, &log).map(|()| None),
-        }
-    });
+    let result =
+        start_up(&mut session, options, bootup.filter(|path| path.is_file())).and_then(|()| {
+            match (options.action, &options.input) {
+                (Action::Run, Input::Stdin) => run_shell(&mut session, &log, caught),
+                _ => run_script(&mut session, options, &log).map(|()| None),
+            }
+        });
     // A shell has shown its failures already.
     let shown = result.as_ref().ok().copied().flatten();
     let code = session.close(result.map(drop)).err().or(shown).map_or(0, |cause| cause as u8);
@@ -178,7 +189,9 @@ fn script(session: &Session, input: &Input) -> Result<File> {
             Err(Cause::Script.general(format!("pigiron runs drivers in Python only, and so not {path}")))
         }
         Input::File(path) => session.read(Path::new(path)),
-        Input::Stdin if std::io::stdin().is_terminal() => Err(Cause::Usage.general("-check and -dryrun need a script")),
+        Input::Stdin if std::io::stdin().is_terminal() => {
+            Err(Cause::Usage.general("-check and -dryrun need a script"))
+        }
         Input::Stdin => {
             let mut content = Vec::new();
             (std::io::stdin().take(crate::session::READ_LIMIT).read_to_end(&mut content)).map_err(

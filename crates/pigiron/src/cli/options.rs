@@ -170,7 +170,9 @@ impl Options {
             "stop_on_failure" => self.stop_on_failure = true,
             "optimizer_off" => self.without_rewrites |= value.eq_ignore_ascii_case("all"),
             "report" if value.ends_with(".html") || value.ends_with(".json") => self.reports.push(value),
-            "report" => return Err(format!("the name of a report ends in .html or .json, and `{value}` does not")),
+            "report" => {
+                return Err(format!("the name of a report ends in .html or .json, and `{value}` does not"));
+            }
             "logfile" => self.log_file = Some(value),
             "debug" => self.log_level = Some(value),
             "embedded" if matches!(&*value, "jython" | "python") => self.is_embedded = true,

@@ -59,13 +59,17 @@ struct Arguments {
 pub fn run(arguments: &[String], defined: &[String], interrupt: &Interrupt) -> Option<Result<u8>> {
     let (name, rest) = arguments.split_first().filter(|(name, _)| !Path::new(name).is_file())?;
     let parsed = |switches: &[&str], valued: &[&str]| {
-        Arguments::parse(defined.iter().chain(rest), switches, valued).map_err(|why| usage_failure(&why, &format!("pigiron {name}")))
+        Arguments::parse(defined.iter().chain(rest), switches, valued)
+            .map_err(|why| usage_failure(&why, &format!("pigiron {name}")))
     };
     let asks_help = rest.iter().any(|word| ["-h", "-help", "--help"].contains(&word.as_str()));
     let outcome = match name.as_str() {
-        "audit" | "diff" if asks_help => Ok((if name == "audit" { AUDIT_USAGE } else { DIFF_USAGE }.to_owned(), true)),
+        "audit" | "diff" if asks_help => {
+            Ok((if name == "audit" { AUDIT_USAGE } else { DIFF_USAGE }.to_owned(), true))
+        }
         "audit" => parsed(&["strict"], &["format"]).and_then(audit),
-        "diff" => parsed(&[], &["tolerance", "delimiter", "using", "using-second", "examples"]).and_then(|it| diff(it, interrupt)),
+        "diff" => parsed(&[], &["tolerance", "delimiter", "using", "using-second", "examples"])
+            .and_then(|it| diff(it, interrupt)),
         _ => return None,
     };
     Some(outcome.map(|(text, is_clean)| {
@@ -77,31 +81,44 @@ pub fn run(arguments: &[String], defined: &[String], interrupt: &Interrupt) -> O
 
 fn audit(arguments: Arguments) -> Result<(String, bool)> {
     let formats = [("text", Format::Text), ("json", Format::Json), ("github", Format::GitHub)];
-    let format = arguments.value("format", "text, json or github", |name| Some(formats.iter().find(|it| it.0 == name)?.1))?;
+    let format = arguments
+        .value("format", "text, json or github", |name| Some(formats.iter().find(|it| it.0 == name)?.1))?;
     if arguments.operands.is_empty() {
         return Err(usage_failure("audit needs a folder or a script", "pigiron audit"));
     }
-    let (Options { parameter_files, parameters, .. }, properties) = (&arguments.common, all_properties(&arguments.common)?);
+    let (Options { parameter_files, parameters, .. }, properties) =
+        (&arguments.common, all_properties(&arguments.common)?);
     let files = parameter_files.iter().map(|path| read_file(Path::new(path), &properties));
     let parameters = files.chain(parameters.iter().map(|text| Ok(File::new("-param", text.as_str()))));
-    let parameters = parameters.collect::<std::result::Result<_, _>>().map_err(|why| Cause::Environment.general(why))?;
-    let audit = Audit::of(&arguments.operands, &Given { parameters, properties }).map_err(|why| Cause::Environment.general(why))?;
+    let parameters =
+        parameters.collect::<std::result::Result<_, _>>().map_err(|why| Cause::Environment.general(why))?;
+    let audit = Audit::of(&arguments.operands, &Given { parameters, properties })
+        .map_err(|why| Cause::Environment.general(why))?;
     Ok((audit.render(format.unwrap_or_default()), audit.passes(arguments.text("strict").is_some())))
 }
 
 fn diff(arguments: Arguments, interrupt: &Interrupt) -> Result<(String, bool)> {
-    let locations = arguments.operands.clone().try_into().map_err(|_| usage_failure("diff compares two outputs", "pigiron diff"))?;
+    let locations = arguments
+        .operands
+        .clone()
+        .try_into()
+        .map_err(|_| usage_failure("diff compares two outputs", "pigiron diff"))?;
     let tolerance = |text: &str| text.parse().ok().filter(|share| (0.0..1.0).contains(share));
     let diff = Diff {
         locations,
         loaders: [arguments.text("using"), arguments.text("using-second").or(arguments.text("using"))],
-        delimiter: arguments.value("delimiter", "one character", |text| parse_delimiter(text).ok())?.unwrap_or(b'\t'),
-        tolerance: arguments.value("tolerance", "a number from 0 to below 1, such as 1e-9", tolerance)?.unwrap_or(0.0),
+        delimiter: arguments
+            .value("delimiter", "one character", |text| parse_delimiter(text).ok())?
+            .unwrap_or(b'\t'),
+        tolerance: arguments
+            .value("tolerance", "a number from 0 to below 1, such as 1e-9", tolerance)?
+            .unwrap_or(0.0),
         examples: arguments.value("examples", "a count", |text| text.parse().ok())?.unwrap_or(10),
     };
     let properties = all_properties(&arguments.common)?;
     let folder = starting_folder(&properties).map_err(|why| Cause::Environment.general(why))?;
-    let surroundings = Surroundings { properties, cancel: interrupt.cancel.clone(), ..Surroundings::default() };
+    let surroundings =
+        Surroundings { properties, cancel: interrupt.cancel.clone(), ..Surroundings::default() };
     let compare = || diff.compare(&folder, &surroundings).map_err(|why| Cause::Environment.general(why));
     let comparison = match std::io::stderr().is_terminal() {
         true => interrupt.during(|| with_bar(&surroundings.progress, &mut std::io::sink(), |_| compare()))?,
@@ -111,15 +128,23 @@ fn diff(arguments: Arguments, interrupt: &Interrupt) -> Result<(String, bool)> {
 }
 
 impl Arguments {
-    fn parse<'a>(words: impl Iterator<Item = &'a String>, switches: &[&str], valued: &[&str]) -> std::result::Result<Arguments, String> {
+    fn parse<'a>(
+        words: impl Iterator<Item = &'a String>,
+        switches: &[&str],
+        valued: &[&str],
+    ) -> std::result::Result<Arguments, String> {
         let (mut words, mut own, mut rest) = (words.cloned(), Vec::new(), Vec::new());
         while let Some(word) = words.next() {
             let flag = word.strip_prefix('-').map_or("", |flag| flag.trim_start_matches('-'));
-            let (name, attached) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value.to_owned())));
+            let (name, attached) =
+                flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value.to_owned())));
             if switches.contains(&name) {
                 own.push((name.to_owned(), String::new()));
             } else if valued.contains(&name) {
-                own.push((name.to_owned(), attached.or_else(|| words.next()).ok_or_else(|| format!("{word} needs a value"))?));
+                own.push((
+                    name.to_owned(),
+                    attached.or_else(|| words.next()).ok_or_else(|| format!("{word} needs a value"))?,
+                ));
             } else {
                 rest.push(word);
             }
@@ -133,7 +158,9 @@ impl Arguments {
     }
 
     fn value<T>(&self, name: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
-        let parsed = |text: String| parse(&text).ok_or_else(|| Cause::Usage.general(format!("--{name} takes {wanted}, not `{text}`")));
+        let parsed = |text: String| {
+            parse(&text).ok_or_else(|| Cause::Usage.general(format!("--{name} takes {wanted}, not `{text}`")))
+        };
         self.text(name).map(parsed).transpose()
     }
 }

@@ -214,7 +214,8 @@ fn test(flags: &[String], found: Vec<Match>) -> Result<()> {
 
 /// The flags, and the other arguments.
 pub(crate) fn check_fs<'a>(name: &str, arguments: &'a [String]) -> Result<(&'a [String], &'a [String])> {
-    let (flags, operands) = arguments.split_at(arguments.iter().take_while(|word| word.starts_with('-')).count());
+    let (flags, operands) =
+        arguments.split_at(arguments.iter().take_while(|word| word.starts_with('-')).count());
     let Some((_, known, least)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
         let names = COMMANDS.map(|(name, ..)| name);
         return refuse(match nearest(name, names) {

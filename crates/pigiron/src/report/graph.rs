@@ -29,7 +29,8 @@ pub fn svg(job: &Job, anchor: &dyn Fn(usize) -> String) -> String {
         let (middle, through) = ((start + end) / 2.0, if to.is_step { 0.0 } else { HEIGHT });
         format!(r#"<path d="M{0} {start}C{0} {middle} {1} {middle} {1} {end}v{through}"/>"#, from.x, to.x)
     };
-    let edges: String = slots.iter().flat_map(|to| to.inputs.iter().map(|from| edge(&slots[*from], to))).collect();
+    let edges: String =
+        slots.iter().flat_map(|to| to.inputs.iter().map(|from| edge(&slots[*from], to))).collect();
     let total: f64 = job.steps.iter().map(|step| step.seconds).sum();
     let boxes = job.steps.iter().zip(&slots).enumerate();
     let boxes: String = boxes.map(|(at, (step, slot))| step_box(step, slot, total, &anchor(at))).collect();
@@ -51,13 +52,16 @@ impl Slot {
 /// The steps' slots in their order, then the others.
 fn laid_out(steps: &[Step]) -> Vec<Slot> {
     let mut rows: Vec<usize> = Vec::new();
-    steps.iter().for_each(|step| rows.push(step.inputs.iter().map(|input| rows[*input] + 1).max().unwrap_or(0)));
+    steps
+        .iter()
+        .for_each(|step| rows.push(step.inputs.iter().map(|input| rows[*input] + 1).max().unwrap_or(0)));
     // An input that is needed late is drawn late.
     for at in (0..steps.len()).rev() {
         let readers = steps.iter().zip(&rows).filter(|(step, _)| step.inputs.contains(&at));
         rows[at] = readers.map(|(_, row)| row - 1).min().unwrap_or(rows[at]);
     }
-    let mut slots: Vec<_> = rows.iter().map(|row| Slot { row: *row, inputs: Vec::new(), is_step: true, x: 0.0 }).collect();
+    let mut slots: Vec<_> =
+        rows.iter().map(|row| Slot { row: *row, inputs: Vec::new(), is_step: true, x: 0.0 }).collect();
     for (at, step) in steps.iter().enumerate() {
         for mut input in step.inputs.iter().copied() {
             for row in rows[input] + 1..rows[at] {
@@ -69,7 +73,9 @@ fn laid_out(steps: &[Step]) -> Vec<Slot> {
     }
     for row in 0..=rows.iter().copied().max().unwrap_or(0) {
         let wish = |slot: &Slot| {
-            (!slot.inputs.is_empty()).then(|| slot.inputs.iter().map(|input| slots[*input].x).sum::<f64>() / slot.inputs.len() as f64)
+            (!slot.inputs.is_empty()).then(|| {
+                slot.inputs.iter().map(|input| slots[*input].x).sum::<f64>() / slot.inputs.len() as f64
+            })
         };
         let in_row = slots.iter().enumerate().filter(|(_, slot)| slot.row == row);
         let mut wishes: Vec<_> = in_row.map(|(at, slot)| (at, wish(slot))).collect();
@@ -85,9 +91,11 @@ fn laid_out(steps: &[Step]) -> Vec<Slot> {
 }
 
 fn step_box(step: &Step, slot: &Slot, total_seconds: f64, anchor: &str) -> String {
-    let operator = step.statement.split(|next: char| !next.is_alphabetic()).next().unwrap_or_default().to_uppercase();
+    let operator =
+        step.statement.split(|next: char| !next.is_alphabetic()).next().unwrap_or_default().to_uppercase();
     // A branch of SPLIT starts with its own name.
-    let operator = if operator.is_empty() || step.statement.starts_with(&step.alias) { "SPLIT" } else { &operator };
+    let operator =
+        if operator.is_empty() || step.statement.starts_with(&step.alias) { "SPLIT" } else { &operator };
     let (class, flag) = match &step.output {
         Some(output) if output.error.is_some() => ("failed", "failed"),
         Some(_) => ("output", ""),

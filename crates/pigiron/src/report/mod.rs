@@ -118,12 +118,17 @@ impl Report {
         self.spilled_bytes += findings.spilled_bytes;
         for losses in &findings.losses {
             let (field, r#type, problem) = match &losses.loss {
-                Loss::Values { field, ty } => (Some(field.clone()), Some(ty.to_string()), format!("not of type {ty}, so null")),
+                Loss::Values { field, ty } => {
+                    (Some(field.clone()), Some(ty.to_string()), format!("not of type {ty}, so null"))
+                }
                 Loss::Lines(what) => (None, None, format!("lines {what}")),
             };
             let (alias, file) = (losses.alias.to_string(), losses.file.as_ref().map(ToString::to_string));
             let (count, example, line) = (losses.count, losses.value.clone(), losses.line);
-            push_new(&mut self.conversion_failures, ConversionFailure { alias, field, r#type, problem, count, example, file, line });
+            push_new(
+                &mut self.conversion_failures,
+                ConversionFailure { alias, field, r#type, problem, count, example, file, line },
+            );
         }
         for advice in &findings.advice {
             push_new(&mut self.advice, Advice { file: advice.file.to_string(), text: advice.text.clone() });
@@ -137,7 +142,9 @@ impl Report {
     pub fn end(&mut self, exit_code: u8) {
         (self.exit_code, self.seconds) = (exit_code, self.start.elapsed().as_secs_f64());
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+        let kilobytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
         self.peak_memory_bytes = kilobytes.map(|kilobytes: u64| kilobytes << 10);
     }
 
@@ -156,7 +163,13 @@ fn push_new<T: PartialEq>(all: &mut Vec<T>, new: T) {
 impl Output {
     pub(crate) fn new(path: String, outcome: &pigiron_engine::Result<Written>) -> Output {
         let Written { rows, bytes, files } = outcome.clone().unwrap_or_default();
-        Output { path, rows, bytes, files, error: outcome.as_ref().err().map(|error| without_secrets(&error.message).into()) }
+        Output {
+            path,
+            rows,
+            bytes,
+            files,
+            error: outcome.as_ref().err().map(|error| without_secrets(&error.message).into()),
+        }
     }
 }
 
@@ -170,7 +183,8 @@ impl Job {
     ) -> Job {
         let statements = plan.statements(&roots.iter().map(|(root, _)| *root).collect::<Vec<_>>());
         let step = |origin: &Origin, inputs: Vec<usize>, output: Option<Output>| {
-            let profile = profiles.iter().find(|profile| profile.origin == *origin).cloned().unwrap_or_default();
+            let profile =
+                profiles.iter().find(|profile| profile.origin == *origin).cloned().unwrap_or_default();
             let place = sources.place(origin.span);
             Step {
                 alias: origin.alias.to_string(),
@@ -187,10 +201,15 @@ impl Job {
                 output,
             }
         };
-        let mut steps: Vec<_> = statements.iter().map(|it| step(&it.origin, it.inputs.clone(), None)).collect();
+        let mut steps: Vec<_> =
+            statements.iter().map(|it| step(&it.origin, it.inputs.clone(), None)).collect();
         for (root, store) in roots {
             let input = statements.iter().position(|statement| statement.relations.contains(root));
-            steps.extend(store.as_ref().map(|(origin, output)| step(origin, input.into_iter().collect(), Some(output.clone()))));
+            steps.extend(
+                store
+                    .as_ref()
+                    .map(|(origin, output)| step(origin, input.into_iter().collect(), Some(output.clone()))),
+            );
         }
         Job { seconds: time.as_secs_f64(), steps }
     }
@@ -200,7 +219,9 @@ fn remark(profile: &StatementProfile) -> Option<String> {
     match profile {
         StatementProfile { rows: None, .. } => Some("ran as part of its neighbours".to_owned()),
         _ if !profile.ran_before.is_empty() => Some(format!("ran before {}", profile.ran_before.join(", "))),
-        _ if !profile.filtered_early_by.is_empty() => Some(format!("already filtered by {}", profile.filtered_early_by.join(", "))),
+        _ if !profile.filtered_early_by.is_empty() => {
+            Some(format!("already filtered by {}", profile.filtered_early_by.join(", ")))
+        }
         _ => None,
     }
 }
@@ -213,7 +234,10 @@ impl From<&SkewedKey> for Skew {
 
 impl Skew {
     fn text(&self) -> String {
-        let key = self.key.as_ref().map_or("a null key".to_owned(), |key| format!("the key '{}'", shortened(key, 60)));
+        let key = self
+            .key
+            .as_ref()
+            .map_or("a null key".to_owned(), |key| format!("the key '{}'", shortened(key, 60)));
         format!("{:.0}% of the rows of {} have {key}", 100.0 * self.share, self.input)
     }
 }

@@ -12,9 +12,14 @@ impl Report {
             0 => ("succeeded", "Succeeded".to_owned()),
             code => ("failed", format!("Failed with exit code {code}")),
         };
-        let error = self.error.as_ref().map(|error| format!(r#"<pre class="error">{}</pre>"#, escaped(error)));
+        let error =
+            self.error.as_ref().map(|error| format!(r#"<pre class="error">{}</pre>"#, escaped(error)));
         let jobs = self.jobs.iter().enumerate().map(|(number, job)| job.section(number + 1, self.jobs.len()));
-        let body: String = error.into_iter().chain([self.totals(), self.skew(), self.failures(), self.advice()]).chain(jobs).collect();
+        let body: String = error
+            .into_iter()
+            .chain([self.totals(), self.skew(), self.failures(), self.advice()])
+            .chain(jobs)
+            .collect();
         format!(
             r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -44,14 +49,19 @@ impl Report {
             ("Peak memory", amount(self.peak_memory_bytes.unwrap_or(0))),
             ("Spilled", amount(self.spilled_bytes)),
         ];
-        format!("<dl>{}</dl>", totals.map(|(name, value)| format!("<div><dt>{name}</dt><dd>{value}</dd></div>")).concat())
+        format!(
+            "<dl>{}</dl>",
+            totals.map(|(name, value)| format!("<div><dt>{name}</dt><dd>{value}</dd></div>")).concat()
+        )
     }
 
     fn skew(&self) -> String {
-        let rows = self.steps().flat_map(|step| step.skewed_keys.iter().map(move |skew| (step, skew))).map(|(step, skew)| {
-            let key = skew.key.as_ref().map_or("<i>null</i>".to_owned(), |key| code(key));
-            vec![code(&step.alias), code(&skew.input), key, format!("{:.0}%", 100.0 * skew.share)]
-        });
+        let rows = self.steps().flat_map(|step| step.skewed_keys.iter().map(move |skew| (step, skew))).map(
+            |(step, skew)| {
+                let key = skew.key.as_ref().map_or("<i>null</i>".to_owned(), |key| code(key));
+                vec![code(&step.alias), code(&skew.input), key, format!("{:.0}%", 100.0 * skew.share)]
+            },
+        );
         section("Skewed keys", &["Step", "Rows of", "Key", "#Share"], rows.collect())
     }
 
@@ -67,7 +77,11 @@ impl Report {
                 failure.file.as_deref().map(escaped).unwrap_or_default() + &line,
             ]
         });
-        section("Values that did not convert", &["Step", "Field", "Problem", "#Count", "First example", "Found in"], rows.collect())
+        section(
+            "Values that did not convert",
+            &["Step", "Field", "Problem", "#Count", "First example", "Found in"],
+            rows.collect(),
+        )
     }
 
     fn advice(&self) -> String {
@@ -81,11 +95,20 @@ impl Job {
         let anchor = |step: usize| format!("step-{number}-{step}");
         let row = |(at, step): (usize, &Step)| {
             let remark = match (&step.output, &step.remark) {
-                (Some(super::Output { error: Some(error), .. }), _) => format!(r#"<p class="failed">{}</p>"#, escaped(error)),
-                (Some(output), _) => {
-                    format!("<p>{} in {} at {}</p>", size(output.bytes), counted(output.files as u64, "file"), escaped(&output.path))
+                (Some(super::Output { error: Some(error), .. }), _) => {
+                    format!(r#"<p class="failed">{}</p>"#, escaped(error))
                 }
-                (None, remark) => remark.as_ref().map(|remark| format!("<p>{}</p>", escaped(remark))).unwrap_or_default(),
+                (Some(output), _) => {
+                    format!(
+                        "<p>{} in {} at {}</p>",
+                        size(output.bytes),
+                        counted(output.files as u64, "file"),
+                        escaped(&output.path)
+                    )
+                }
+                (None, remark) => {
+                    remark.as_ref().map(|remark| format!("<p>{}</p>", escaped(remark))).unwrap_or_default()
+                }
             };
             vec![
                 format!(r#"<span id="{}" title="{}">{}</span>"#, anchor(at), escaped(&step.file), step.line),
@@ -104,24 +127,33 @@ impl Job {
 its waiting rows and shared tables held at once.</p></section>"#,
             seconds(self.seconds),
             graph::svg(self, &anchor),
-            table(&["#Line", "Alias", "Statement", "#Rows", "#Time", "#Memory", "#Spilled"], self.steps.iter().enumerate().map(row).collect()),
+            table(
+                &["#Line", "Alias", "Statement", "#Rows", "#Time", "#Memory", "#Spilled"],
+                self.steps.iter().enumerate().map(row).collect()
+            ),
         )
     }
 }
 
 /// Nothing, if there are no rows.
 fn section(title: &str, columns: &[&str], rows: Vec<Vec<String>>) -> String {
-    if rows.is_empty() { String::new() } else { format!("<section><h2>{title}</h2>{}</section>", table(columns, rows)) }
+    if rows.is_empty() {
+        String::new()
+    } else {
+        format!("<section><h2>{title}</h2>{}</section>", table(columns, rows))
+    }
 }
 
 /// A `#` before a column's name says that it holds numbers. The cells are HTML.
 fn table(columns: &[&str], rows: Vec<Vec<String>>) -> String {
     let row = |tag: &str, cells: &[String]| {
         let class = |column: &str| if column.starts_with('#') { r#" class="number""# } else { "" };
-        let cells = columns.iter().zip(cells).map(|(column, cell)| format!("<{tag}{}>{cell}</{tag}>", class(column)));
+        let cells =
+            columns.iter().zip(cells).map(|(column, cell)| format!("<{tag}{}>{cell}</{tag}>", class(column)));
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };
-    let head = row("th", &columns.iter().map(|name| name.trim_start_matches('#').to_owned()).collect::<Vec<_>>());
+    let head =
+        row("th", &columns.iter().map(|name| name.trim_start_matches('#').to_owned()).collect::<Vec<_>>());
     let body: String = rows.iter().map(|cells| row("td", cells)).collect();
     format!(r#"<div class="table"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>"#)
 }

@@ -70,7 +70,8 @@ impl Session<'_> {
         self.run_pending()?;
         let rows = self.planner.rows_as_text(&table);
         let start = Instant::now();
-        let findings = self.job(|plan, surroundings, out| pigiron_engine::dump(plan, rows, surroundings, out))?;
+        let findings =
+            self.job(|plan, surroundings, out| pigiron_engine::dump(plan, rows, surroundings, out))?;
         self.note_printed(rows, start, findings);
         Ok(())
     }
@@ -102,7 +103,9 @@ impl Session<'_> {
         let start = Instant::now();
         let report = self.job(|plan, surroundings, _| pigiron_engine::store(plan, stores, surroundings))?;
         let outcomes = stores.iter().zip(&report.outputs);
-        let roots = outcomes.map(|(store, outcome)| (store.relation, Some((&store.origin, Output::new(store.path.to_string(), outcome)))));
+        let roots = outcomes.map(|(store, outcome)| {
+            (store.relation, Some((&store.origin, Output::new(store.path.to_string(), outcome))))
+        });
         self.note(&roots.collect::<Vec<_>>(), start, report.findings);
         let mut errors = Vec::new();
         for (store, output) in stores.iter().zip(report.outputs) {

@@ -68,7 +68,9 @@ impl Session<'_> {
                 let number = if *numbered { format!("{}   ", index + 1) } else { String::new() };
                 self.print(&format!("{number}{};", self.reader.sources.text(self.history[index])))
             }),
-            Command::Help(topic) => self.print(&help(topic.as_deref()).map_err(|why| Cause::Script.at(span, why))?),
+            Command::Help(topic) => {
+                self.print(&help(topic.as_deref()).map_err(|why| Cause::Script.at(span, why))?)
+            }
             Command::Clear | Command::Quit => Ok(()),
             Command::Illustrate(inspect) => self.illustrate(inspect, span),
             Command::Sql(_) => refuse("pigiron does not run HCatalog's `sql` command yet"),

@@ -57,16 +57,23 @@ pub fn help(topic: Option<&str>) -> Result<String, String> {
         return Ok(names.chunks(6).map(|line| line.join(", ")).collect::<Vec<_>>().join(",\n"));
     }
     let is_topic = |word: &str| word.trim_end_matches(',').eq_ignore_ascii_case(topic);
-    let operator = OPERATORS.iter().find(|form| form.split(' ').find(|word| word.len() > 1).is_some_and(is_topic));
+    let operator =
+        OPERATORS.iter().find(|form| form.split(' ').find(|word| word.len() > 1).is_some_and(is_topic));
     let lines: Vec<_> = COMMANDS.lines().collect();
     let names_it = |entry: &&[&str]| {
-        entry[0].split(' ').take(if entry[0].contains(", ") && entry.len() > 1 { usize::MAX } else { 1 }).any(is_topic)
+        entry[0]
+            .split(' ')
+            .take(if entry[0].contains(", ") && entry.len() > 1 { usize::MAX } else { 1 })
+            .any(is_topic)
     };
-    let command = lines.chunk_by(|_, next| next.starts_with(' ')).find(names_it).map(|entry| entry.join("\n"));
+    let command =
+        lines.chunk_by(|_, next| next.starts_with(' ')).find(names_it).map(|entry| entry.join("\n"));
     pigiron_functions::help(topic).or(operator.map(|form| form.to_string())).or(command).ok_or_else(|| {
         match nearest(topic, pigiron_functions::names()) {
             Some(near) => format!("there is no help on {topic}; did you mean {near}?"),
-            None => format!("there is no help on {topic}; `help` lists the commands, and `help functions` the functions"),
+            None => format!(
+                "there is no help on {topic}; `help` lists the commands, and `help functions` the functions"
+            ),
         }
     })
 }

@@ -32,7 +32,8 @@ impl Session<'_> {
     pub(super) fn show(&mut self, relation: &Relation, count: Option<usize>, span: Span) -> Result<()> {
         let (id, count) = (self.planner.table(relation, &self.world)?.id, count.unwrap_or(SHOWN_ROWS));
         if count > MOST_SHOWN_ROWS {
-            return Err(Cause::Script.at(span, format!("SHOW takes at most {MOST_SHOWN_ROWS} rows; DUMP prints any number")));
+            return Err(Cause::Script
+                .at(span, format!("SHOW takes at most {MOST_SHOWN_ROWS} rows; DUMP prints any number")));
         }
         if self.check_only {
             return Ok(());
@@ -49,15 +50,18 @@ impl Session<'_> {
         self.note_printed(id, start, findings);
         let values = |row| columns.iter().map(|column| Value::at(column, row)).collect::<Vec<_>>();
         let rows: Vec<_> = (0..found.min(count)).map(values).collect();
-        let text = table(&self.planner.plan()[id].shape, &rows.iter().map(|row| (&row[..], "")).collect::<Vec<_>>());
+        let text =
+            table(&self.planner.plan()[id].shape, &rows.iter().map(|row| (&row[..], "")).collect::<Vec<_>>());
         let extent = if found > count { "the first " } else { "" };
         self.print_data(&format!("{text}\n({extent}{})", counted(rows.len() as u64, "row")))
     }
 
     pub(super) fn explain(&mut self, inspect: &Inspect, span: Span) -> Result<()> {
         let text = self.with_subjects(inspect, span, |session, subjects| {
-            let (written, roots) = (session.planner.plan(), subjects.iter().map(|(root, _)| *root).collect::<Vec<_>>());
-            let Rewritten { plan, roots } = pigiron_engine::optimized(written, &roots, &session.world.properties)?;
+            let (written, roots) =
+                (session.planner.plan(), subjects.iter().map(|(root, _)| *root).collect::<Vec<_>>());
+            let Rewritten { plan, roots } =
+                pigiron_engine::optimized(written, &roots, &session.world.properties)?;
             let outputs = roots.into_iter().zip(subjects.iter().map(|(_, action)| action.as_str())).collect();
             let place = &|origin: &Origin| session.place(origin, inspect, span);
             Ok(Explanation { written, plan: &plan, outputs, place }.render(inspect.format, inspect.is_brief))
@@ -73,8 +77,13 @@ impl Session<'_> {
         }
         let text = self.with_subjects(inspect, span, |session, subjects| {
             let roots: Vec<_> = subjects.iter().map(|(root, _)| *root).filter(|_| runs).collect();
-            let steps = session.job(|plan, surroundings, _| pigiron_engine::illustrate(plan, &roots, surroundings))?;
-            Ok(steps.iter().map(|step| session.illustration(step, inspect, span)).collect::<Vec<_>>().join("\n"))
+            let steps = session
+                .job(|plan, surroundings, _| pigiron_engine::illustrate(plan, &roots, surroundings))?;
+            Ok(steps
+                .iter()
+                .map(|step| session.illustration(step, inspect, span))
+                .collect::<Vec<_>>()
+                .join("\n"))
         })?;
         self.deliver(&text, inspect, "examples.txt", span)
     }
@@ -88,13 +97,16 @@ impl Session<'_> {
     ) -> Result<T> {
         let look = |session: &mut Self| {
             let previous = Relation { operator: Box::new(Operator::Previous), parallel: None, span };
-            let subjects = match inspect.relation.as_ref().or(session.pending.is_empty().then_some(&previous)) {
+            let subjects = match inspect.relation.as_ref().or(session.pending.is_empty().then_some(&previous))
+            {
                 Some(relation) => {
                     let table = session.planner.table(relation, &session.world)?;
                     vec![(table.id, table.alias.to_string())]
                 }
                 None => (session.pending.iter())
-                    .map(|store| (store.relation, format!("STORE INTO '{}' USING {}", store.path, store.storer)))
+                    .map(|store| {
+                        (store.relation, format!("STORE INTO '{}' USING {}", store.path, store.storer))
+                    })
                     .collect(),
             };
             look(session, subjects)
@@ -132,29 +144,38 @@ impl Session<'_> {
     }
 
     fn illustration(&self, step: &Illustration, inspect: &Inspect, command: Span) -> String {
-        let statement = self.reader.sources.text(step.origin.span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let statement =
+            self.reader.sources.text(step.origin.span).split_whitespace().collect::<Vec<_>>().join(" ");
         let statement = shortened(&without_secrets(&statement), 100);
         let mark = |row: &ExampleRow| if row.is_made_up { "(made up)" } else { "" };
-        let rows: Vec<_> = step.rows.iter().take(EXAMPLE_ROWS).map(|row| (&row.values[..], mark(row))).collect();
+        let rows: Vec<_> =
+            step.rows.iter().take(EXAMPLE_ROWS).map(|row| (&row.values[..], mark(row))).collect();
         let mut lines = vec![
             format!("{} = {statement}  -- {}", step.origin.alias, self.place(&step.origin, inspect, command)),
             table(&step.shape, &rows),
         ];
         match step.rows.len() {
             0 => lines.push("no row of the sample gets this far, and none could be made up".into()),
-            all if all > rows.len() => lines.push(format!("and {}", counted((all - rows.len()) as u64, "more row"))),
+            all if all > rows.len() => {
+                lines.push(format!("and {}", counted((all - rows.len()) as u64, "more row")))
+            }
             _ => {}
         }
-        for (rows, fate) in [(&step.dropped, "dropped from"), (&step.unmatched, "no partner for this row of")] {
+        for (rows, fate) in [(&step.dropped, "dropped from"), (&step.unmatched, "no partner for this row of")]
+        {
             lines.extend(rows.iter().take(EXAMPLE_ROWS).map(|(input, row)| {
                 let text = match &row.values[..] {
                     [whole @ Value::Tuple(_)] => whole.to_string(),
                     fields => Value::Tuple(fields.to_vec()).to_string(),
                 };
-                format!("{fate} {}: {}  {}", input.alias, shortened(&text, 200), mark(row)).trim_end().to_owned()
+                format!("{fate} {}: {}  {}", input.alias, shortened(&text, 200), mark(row))
+                    .trim_end()
+                    .to_owned()
             }));
         }
-        lines.extend(step.skewed_keys.iter().map(|key| format!("skew in a sample of the input: {}", skew_text(key))));
+        lines.extend(
+            step.skewed_keys.iter().map(|key| format!("skew in a sample of the input: {}", skew_text(key))),
+        );
         lines.join("\n") + "\n"
     }
 }

@@ -20,7 +20,8 @@ impl Session<'_> {
     pub fn enter(&mut self, statements: &File) -> Result<(), Cause> {
         self.planner.is_strict = true;
         self.interrupt.cancel.reset();
-        let outcome = self.interrupt.clone().during(|| self.run(statements).and_then(|()| self.run_pending()));
+        let outcome =
+            self.interrupt.clone().during(|| self.run(statements).and_then(|()| self.run_pending()));
         let summary = std::mem::take(&mut self.summary);
         summary.write(&self.log, &self.world.hosts.take_remarks());
         let outcome = outcome.map_err(|failure| self.log_failure(&failure));
@@ -38,7 +39,8 @@ impl Session<'_> {
 
     pub fn names(&self) -> Names {
         let with_shape = |alias: &str| (alias.to_owned(), self.planner.shape_of(alias).cloned());
-        let written = self.planner.aliases().into_iter().filter(|alias| alias.starts_with(char::is_alphabetic));
+        let written =
+            self.planner.aliases().into_iter().filter(|alias| alias.starts_with(char::is_alphabetic));
         Names {
             aliases: written.map(with_shape).collect(),
             defined: self.planner.defined().map(str::to_owned).collect(),

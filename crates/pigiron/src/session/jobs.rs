@@ -29,14 +29,22 @@ impl Session<'_> {
     pub(super) fn failure(&self, error: EngineError) -> Failure {
         let is_within = |doubt: &&Diagnostic| {
             let spans = doubt.span.zip(error.origin.as_ref().map(|origin| origin.span));
-            spans.is_some_and(|(inner, outer)| inner.source == outer.source && (outer.start..outer.end).contains(&inner.start))
+            spans.is_some_and(|(inner, outer)| {
+                inner.source == outer.source && (outer.start..outer.end).contains(&inner.start)
+            })
         };
-        let doubt = self.planner.doubtful_scalars.iter().find(is_within).filter(|_| error.detail == Detail::WideScalar);
+        let doubt = self
+            .planner
+            .doubtful_scalars
+            .iter()
+            .find(is_within)
+            .filter(|_| error.detail == Detail::WideScalar);
         let (is_scalar, mut failure) = (error.detail == Detail::WideScalar, Failure::from(error));
         if let Some(doubt) = doubt {
             (failure.diagnostic.span, failure.diagnostic.help) = (doubt.span, doubt.help.clone());
         } else if is_scalar {
-            failure.diagnostic.help = Some("JOIN the relations instead, or bring it to one row with GROUP ALL or LIMIT 1".into());
+            failure.diagnostic.help =
+                Some("JOIN the relations instead, or bring it to one row with GROUP ALL or LIMIT 1".into());
         }
         failure
     }
@@ -47,9 +55,23 @@ impl Session<'_> {
     }
 
     /// Each root comes with its STORE, if it has one.
-    pub(super) fn note(&mut self, roots: &[(RelationId, Option<(&Origin, Output)>)], start: Instant, findings: Findings) {
+    pub(super) fn note(
+        &mut self,
+        roots: &[(RelationId, Option<(&Origin, Output)>)],
+        start: Instant,
+        findings: Findings,
+    ) {
         if let Some(report) = &mut self.report {
-            report.add(Job::new(self.planner.plan(), roots, &findings.statements, &self.reader.sources, start.elapsed()), &findings);
+            report.add(
+                Job::new(
+                    self.planner.plan(),
+                    roots,
+                    &findings.statements,
+                    &self.reader.sources,
+                    start.elapsed(),
+                ),
+                &findings,
+            );
         }
         self.summary.note(findings);
     }

@@ -33,11 +33,11 @@ use pigiron_types::Properties;
 use crate::Log;
 use crate::failure::{Cause, Failure, Result};
 use crate::report::Report;
-use summary::Summary;
-use world::World;
 pub(crate) use commands::is_built_in_jar;
 pub use interactive::Names;
 pub(crate) use resolver::stream_delimiter;
+use summary::Summary;
+use world::World;
 pub(crate) use world::{READ_LIMIT, read_file, starting_folder};
 
 #[derive(Clone, Debug, Default)]
@@ -184,7 +184,9 @@ impl<'a> Session<'a> {
 
     fn log_failure(&mut self, Failure { cause, diagnostic }: &Failure) -> Cause {
         self.log.error(diagnostic, &self.reader.sources);
-        self.report.iter_mut().for_each(|report| report.fail(diagnostic.render(Severity::Error, &self.reader.sources, false)));
+        self.report
+            .iter_mut()
+            .for_each(|report| report.fail(diagnostic.render(Severity::Error, &self.reader.sources, false)));
         *cause
     }
 

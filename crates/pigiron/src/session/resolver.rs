@@ -96,6 +96,8 @@ pub(crate) fn stream_delimiter(serializer: &FunctionRef) -> Result<u8, BindError
     match (serializer.name.trim_start_matches("org.apache.pig.builtin."), &serializer.options[..]) {
         ("PigStreaming" | "PigStorage", []) => Ok(b'\t'),
         ("PigStreaming" | "PigStorage", [delimiter]) => parse_delimiter(delimiter).map_err(refusal),
-        _ => Err(refusal(format!("STREAM writes and reads rows with PigStreaming(DELIMITER), not {serializer}"))),
+        _ => Err(refusal(format!(
+            "STREAM writes and reads rows with PigStreaming(DELIMITER), not {serializer}"
+        ))),
     }
 }

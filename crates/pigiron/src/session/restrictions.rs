@@ -125,7 +125,11 @@ impl Restrictions {
             Command::Shell(_) => &["sh"],
             Command::Sql(_) => &["sql", "sh"],
             Command::Kill(_) => &["kill"],
-            Command::History { .. } | Command::Aliases | Command::Clear | Command::Help(_) | Command::Quit => {
+            Command::History { .. }
+            | Command::Aliases
+            | Command::Clear
+            | Command::Help(_)
+            | Command::Quit => {
                 return Ok(());
             }
         };

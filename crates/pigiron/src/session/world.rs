@@ -70,7 +70,8 @@ impl World {
 
 /// Where the plain paths of data start.
 pub(crate) fn starting_folder(properties: &Properties) -> Result<String, String> {
-    let folder = std::env::current_dir().map_err(|error| format!("cannot find the working folder: {error}"))?;
+    let folder =
+        std::env::current_dir().map_err(|error| format!("cannot find the working folder: {error}"))?;
     let folder = folder.to_str().ok_or("the name of the working folder is not UTF-8")?;
     let remote = paths::remote_home(properties).map_err(|why| format!("fs.defaultFS: {why}"))?;
     Ok(remote.unwrap_or(folder.to_owned()))

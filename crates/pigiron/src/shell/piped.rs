@@ -15,17 +15,22 @@ pub fn run_piped(session: &mut Session, is_stopped: &dyn Fn() -> bool) -> Result
     loop {
         let room = READ_LIMIT - waiting.len() as u64;
         let read = input.by_ref().take(room).read_until(b'\n', &mut waiting);
-        let read = read.map_err(|error| Cause::Environment.general(format!("cannot read standard input: {error}")))?;
+        let read =
+            read.map_err(|error| Cause::Environment.general(format!("cannot read standard input: {error}")))?;
         let line = &waiting[waiting.len() - read..];
         // Only such a line can end a long statement, which would otherwise be searched again for each.
         if read > 0 && waiting.len() > 4096 && !line.iter().any(|byte| b";})/".contains(byte)) {
             continue;
         }
         // The same length as the bytes, whatever their encoding.
-        let text: String = waiting.iter().map(|byte| if byte.is_ascii() { char::from(*byte) } else { '?' }).collect();
+        let text: String =
+            waiting.iter().map(|byte| if byte.is_ascii() { char::from(*byte) } else { '?' }).collect();
         let mut done = 0;
         while done < text.len() {
-            let Some(length) = statement_length(&text[done..]).or((read == 0).then_some(text.len() - done)) else { break };
+            let Some(length) = statement_length(&text[done..]).or((read == 0).then_some(text.len() - done))
+            else {
+                break;
+            };
             let content = &waiting[done..done + length];
             let outcome = session.enter(&File { lines_before, ..File::new("<stdin>", content) });
             first_failure = first_failure.or(outcome.err());

@@ -30,11 +30,16 @@ pub fn run_terminal(session: &mut Session, log: &Log, is_stopped: &dyn Fn() -> b
         .completion_type(CompletionType::List)
         .color_mode(if wants_colour() { ColorMode::Enabled } else { ColorMode::Disabled })
         .max_history_size(HISTORY_ENTRIES);
-    let mut editor = Editor::<Typing, DefaultHistory>::with_config(config.map_err(failed)?.build()).map_err(failed)?;
+    let mut editor =
+        Editor::<Typing, DefaultHistory>::with_config(config.map_err(failed)?.build()).map_err(failed)?;
     // The shell works without a history, so a failure to keep one is none of its own.
     let history = history_file();
     let _ = history.as_ref().map(|file| editor.load_history(file));
-    log.info(concat!("pigiron ", env!("CARGO_PKG_VERSION"), ". Tab completes, `help` explains, and `quit` leaves."));
+    log.info(concat!(
+        "pigiron ",
+        env!("CARGO_PKG_VERSION"),
+        ". Tab completes, `help` explains, and `quit` leaves."
+    ));
 
     let mut lines_before = 0;
     while !session.has_quit() && !is_stopped() {
@@ -59,7 +64,8 @@ pub fn run_terminal(session: &mut Session, log: &Log, is_stopped: &dyn Fn() -> b
 
 fn history_file() -> Option<PathBuf> {
     let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let folder = variable("XDG_STATE_HOME").or_else(|| Some(variable("HOME")?.join(".local/state")))?.join("pigiron");
+    let folder =
+        variable("XDG_STATE_HOME").or_else(|| Some(variable("HOME")?.join(".local/state")))?.join("pigiron");
     std::fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
 }
 
@@ -73,7 +79,11 @@ impl Hinter for Typing {
 
 impl Validator for Typing {
     fn validate(&self, entry: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(if typing::is_complete(entry.input()) { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
+        Ok(if typing::is_complete(entry.input()) {
+            ValidationResult::Valid(None)
+        } else {
+            ValidationResult::Incomplete
+        })
     }
 }
 

@@ -128,7 +128,8 @@ impl FileOpener for Opener {
         let split =
             file.extension::<Split>().cloned().ok_or_else(|| EngineError::internal("a file has no split"))?;
         let Scan { id, load, loader, origin, schema, job, recipe, .. } = &self.scan;
-        let recipe = recipe.get_or_init(|| Recipe::new(Some(*id), load, origin, job).map(Arc::new)).clone()?;
+        let recipe =
+            recipe.get_or_init(|| Recipe::new(Some(*id), load, origin, job).map(Arc::new)).clone()?;
         let (origin, loader, prefetcher) = (origin.clone(), loader.clone(), self.prefetcher.clone());
         // The file is opened when its first rows are wanted, which for a task that is skipped is never.
         let batches = expand(std::iter::once(Ok(split)), move |split: Split| {

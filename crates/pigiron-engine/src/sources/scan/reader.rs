@@ -52,7 +52,15 @@ impl Recipe {
             .iter()
             .filter_map(|column| Some((column.part.field()?, column.ty.clone())))
             .collect();
-        Ok(Recipe { id, meter: job.meter(origin), load: load.clone(), origin: origin.clone(), job: job.clone(), conditions, fields })
+        Ok(Recipe {
+            id,
+            meter: job.meter(origin),
+            load: load.clone(),
+            origin: origin.clone(),
+            job: job.clone(),
+            conditions,
+            fields,
+        })
     }
 
     pub fn batch(&self, chunk: &dyn Chunk, place: &impl Fn(usize) -> Option<Place>) -> Result<Batch> {
@@ -78,7 +86,8 @@ impl Recipe {
             condition.columns.iter().try_for_each(|at| build(*at, &mut built, &rows))?;
             let unbuilt: ArrayRef = Arc::new(NullArray::new(count(&rows)));
             let columns = built.iter().map(|column| column.as_ref().unwrap_or(&unbuilt).clone()).collect();
-            let keep = metered(&condition.meter, || condition.program.holds(&Batch::new(columns, count(&rows))))?;
+            let keep =
+                metered(&condition.meter, || condition.program.holds(&Batch::new(columns, count(&rows))))?;
             let passed = keep.true_count();
             note_rows(&condition.meter, 1 + step, passed);
             if passed == keep.len() {
@@ -148,13 +157,22 @@ impl SplitReader {
         let bytes_read = Arc::new(AtomicU64::new(0));
         let split = Split { file: split.file.counted(bytes_read.clone()), ..split };
         let chunks = metered(&recipe.meter, || loader.open(&split, &recipe.load.source, &fields))?;
-        Ok(SplitReader { recipe, split, chunks, lines_read: 0, bytes_read, bytes_told: 0, is_finished: false })
+        Ok(SplitReader {
+            recipe,
+            split,
+            chunks,
+            lines_read: 0,
+            bytes_read,
+            bytes_told: 0,
+            is_finished: false,
+        })
     }
 
     fn read(&mut self) -> Result<Option<Batch>> {
         let SplitReader { recipe, split, chunks, lines_read, bytes_read, bytes_told, is_finished } = self;
         let (tally, size) = (&recipe.job.tally, split.range.end - split.range.start);
-        let mut tell = |bytes: u64| recipe.job.progress.bytes.advance(bytes - std::mem::replace(bytes_told, bytes));
+        let mut tell =
+            |bytes: u64| recipe.job.progress.bytes.advance(bytes - std::mem::replace(bytes_told, bytes));
         while let Some(chunk) = chunks.next_chunk()? {
             recipe.job.check_cancelled()?;
             tell(bytes_read.load(Relaxed).min(size));
