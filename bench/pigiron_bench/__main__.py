@@ -12,6 +12,7 @@ from .object_store import time_on_s3
 from .options import Options, parse_options
 from .scaling import check_scaling
 from .speed import compare_speed
+from .tools import time_tools
 from .udfs import time_udfs
 
 
@@ -43,6 +44,8 @@ def _run(options: Options, pigs: dict[str, list[str]]) -> Report:
         return check_scaling(options, pigs["pigiron"])
     if options.s3:
         return time_on_s3(options, pigs["pigiron"])
+    if options.tools:
+        return time_tools(options, pigs["pigiron"])
     return compare_speed(options, pigs)
 
 

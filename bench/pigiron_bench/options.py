@@ -36,6 +36,7 @@ class Options:
     udfs: bool
     binary: bool
     text_formats: bool
+    tools: bool
     generate_only: bool
     size: int
     rows: int
@@ -65,7 +66,7 @@ class Options:
 
     @property
     def peers(self) -> list[str]:
-        if self.scaling or self.s3 or (self.memory and not self.check):
+        if self.scaling or self.s3 or self.tools or (self.memory and not self.check):
             return []
         if self.memory:
             return ["duckdb"]
@@ -87,6 +88,8 @@ def parse_options() -> Options:
     _add_engines(parser)
     _add_method(parser)
     arguments = parser.parse_args()
+    if arguments.tools and arguments.jobs:
+        parser.error("--jobs does not go with --tools")
     if arguments.jobs is None:
         arguments.jobs = _default_jobs(arguments)
     if arguments.rows is None:
@@ -138,6 +141,12 @@ def _add_modes(parser: argparse.ArgumentParser) -> None:
     )
     add("--binary", action="store_true", help="time jobs on Avro and ORC against Polars")
     add("--text-formats", action="store_true", help="time jobs on quoted CSV and JSON Lines")
+    add(
+        "--tools",
+        action="store_true",
+        help=f"time pigiron audit on {TARGETS['audit_scripts']:,} scripts, a LIMIT of a very large "
+        "input, and pigiron diff on two outputs of --size within a small memory budget",
+    )
     add(
         "--generate-only",
         action="store_true",
@@ -258,8 +267,8 @@ def _conflict(options: Options) -> str:
     if (pigiron_only or options.peers_from) and "pigiron" not in options.engines:
         return "--memory, --scaling and --peers-from need pigiron among the engines"
     others = options.pig or options.spark or options.save or options.peers_from
-    if options.s3 and (others or "pigiron" not in options.engines):
-        return "--s3 times pigiron alone, and does not go with --save or --peers-from"
+    if (options.s3 or options.tools) and (others or "pigiron" not in options.engines):
+        return "--s3 and --tools time pigiron alone, and do not go with --save or --peers-from"
     if options.jobs == [STARTUP] and pigiron_only:
         return "startup is not a job of --memory or --scaling"
     if options.jobs == [STARTUP] and "pigiron" not in options.engines and not options.pig:

@@ -29,6 +29,15 @@ def peer_modes(peer: str, job: Job) -> tuple[str, ...]:
     return ("one file",) if job.ordered or job.few_rows else ("one file", "file per thread")
 
 
+def launcher(report: Path, command: Sequence[str]) -> list[str]:
+    return [sys.executable, "-I", "-S", launch.__file__, str(report), *command]
+
+
+def read_launch_report(report: Path) -> tuple[float, int]:
+    seconds, peak_bytes = report.read_text().split()
+    return float(seconds), int(peak_bytes)
+
+
 class RunError(Exception):
     pass
 
@@ -57,13 +66,10 @@ class Runner(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def _launcher(self, command: Sequence[str]) -> list[str]:
-        return [sys.executable, "-I", "-S", launch.__file__, str(self._report), *command]
-
     def _read_report(self) -> float:
-        seconds, peak_bytes = self._report.read_text().split()
-        self.peak_bytes = max(self.peak_bytes, int(peak_bytes))
-        return float(seconds)
+        seconds, peak_bytes = read_launch_report(self._report)
+        self.peak_bytes = max(self.peak_bytes, peak_bytes)
+        return seconds
 
     def _failure(self, status: int) -> RunError:
         lines = self._log.read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
@@ -85,7 +91,10 @@ class PigRunner(Runner):
     def _run(self) -> float:
         with self._log.open("wb") as log:
             status = subprocess.call(
-                self._launcher(self._command), stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                launcher(self._report, self._command),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
             )
         if status != 0:
             raise self._failure(status)
@@ -133,7 +142,7 @@ class PeerRunner(Runner):
     def _start(self) -> subprocess.Popen[bytes]:
         with self._log.open("wb") as log:
             return subprocess.Popen(
-                self._launcher(self._command),
+                launcher(self._report, self._command),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
