@@ -167,3 +167,11 @@ def test_files_are_matched_with_the_newest_by_name_or_else_by_position(tmp_path)
         os.utime(tmp_path / f"in/{number}", (0, 10 - number))
     (tmp_path / "in/empty-bucket").touch()
     assert run_pigiron(tmp_path, DUMP).split() == ["(1,fig,(1,2))", "(2,,(,4))", "(3,kiwi,)"]
+
+
+def test_an_older_file_with_a_wider_column_is_not_cut_down(tmp_path):
+    (tmp_path / "in").mkdir()
+    orc.write_table(pa.table({"n": pa.array([2**40], pa.int64())}), tmp_path / "in/old")
+    orc.write_table(pa.table({"n": pa.array([1], pa.int32())}), tmp_path / "in/new")
+    os.utime(tmp_path / "in/old", (0, 0))
+    assert "its column n is long" in run_pigiron(tmp_path, DUMP, fails=True)

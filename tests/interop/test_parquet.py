@@ -164,3 +164,10 @@ def test_a_page_that_asks_for_gigabytes_is_refused(tmp_path):
     path.write_bytes(content[:7] + b"\xfe\xff\xff\xff\x0f" + content[12:])
     script = "a = LOAD 'in.parquet' USING ParquetLoader(); DUMP a;"
     assert "a page over the limit" in run_pigiron(tmp_path, script, fails=True)
+
+
+def test_a_time_before_1970_is_rounded_down(tmp_path, monkeypatch):
+    monkeypatch.setenv("TZ", "UTC")
+    pq.write_table(pa.table({"c": [datetime(1960, 1, 1, 0, 0, 0, 123_456)]}), tmp_path / "in")
+    printed = run_pigiron(tmp_path, "a = LOAD 'in' USING ParquetLoader('c:datetime'); DUMP a;")
+    assert printed == "(1960-01-01T00:00:00.123Z)\n"

@@ -34,7 +34,7 @@ mod sinks;
 mod sources;
 mod spill;
 
-pub use compare::{Comparison, Likeness, Side, Unpaired, compare};
+pub use compare::{Comparison, Likeness, Lines, Side, Unpaired, compare};
 pub use error::{Detail, EngineError, Result};
 pub use illustrate::{ExampleRow, Illustration, illustrate};
 pub use in_memory::InMemory;

@@ -23,8 +23,8 @@ const MOST_DEPTH: usize = 64;
 pub struct Likeness {
     /// Relative, and absolute for numbers below 1.
     pub tolerance: f64,
-    /// As it must be if one side is text, which cannot tell them apart.
-    pub null_is_empty: bool,
+    /// Text cannot tell null from empty, nor a bag from a chararray that looks like one.
+    pub has_text_side: bool,
 }
 
 #[derive(Default)]
@@ -53,6 +53,11 @@ impl Form {
         }
     }
 
+    pub fn of_json(&mut self, line: &[u8]) {
+        self.start();
+        self.json(line, 0);
+    }
+
     pub fn of_fields<'a>(&mut self, fields: impl Iterator<Item = Cell<'a>>) {
         self.start();
         self.cells(fields);
@@ -73,6 +78,11 @@ impl Form {
             self.row.bytes.extend(coarse(*number, self.likeness.tolerance).to_be_bytes());
             self.number_bytes.extend(number.to_le_bytes());
         }
+        for number in &self.row.numbers {
+            // Bits that sort as the number does. In that order, no row takes the only partner of a later one.
+            let bits = number.to_bits();
+            self.row.bytes.extend((bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)).to_be_bytes());
+        }
         (&self.row.bytes, &self.number_bytes)
     }
 
@@ -90,7 +100,7 @@ impl Form {
 
     fn cell(&mut self, cell: Cell) {
         match cell {
-            Cell::Null if self.likeness.null_is_empty => {}
+            Cell::Null if self.likeness.has_text_side => {}
             Cell::Null => self.row.bytes.push(NULL),
             Cell::Tuple(members) => self.nested(TUPLE, members, Form::cell),
             Cell::Bag(tuples) => self.nested(BAG, tuples, Form::cell),
@@ -99,7 +109,10 @@ impl Form {
                 let mut text = std::mem::take(&mut self.text);
                 text.clear();
                 print::cell(simple, &mut text);
-                self.simple(&text);
+                match self.likeness.has_text_side {
+                    true => self.printed(&text, 0),
+                    false => self.simple(&text),
+                }
                 self.text = text;
             }
         }
@@ -123,6 +136,20 @@ impl Form {
             });
         } else {
             self.simple(text);
+        }
+    }
+
+    /// Values stay as they are written, so that no difference is lost in reading them. An array is a bag.
+    fn json(&mut self, text: &[u8], depth: usize) {
+        let text = text.trim_ascii();
+        let member = |form: &mut Form, text| form.json(text, depth + 1);
+        match text {
+            _ if depth >= MOST_DEPTH => self.simple(text),
+            [b'[', items @ .., b']'] => self.nested(BAG, split_json(items, b','), member),
+            [b'{', entries @ .., b'}'] => self.nested(MAP, split_json(entries, b','), |form, entry| {
+                form.nested(TUPLE, split_json(entry, b':'), member)
+            }),
+            _ => self.simple(text),
         }
     }
 
@@ -189,6 +216,22 @@ fn closing(text: &[u8]) -> Option<usize> {
         depth =
             (depth + usize::from(b"({[".contains(byte))).saturating_sub(usize::from(b")}]".contains(byte)));
         depth == 0
+    })
+}
+
+/// Cuts at each delimiter outside strings and brackets.
+fn split_json(text: &[u8], delimiter: u8) -> impl Iterator<Item = &[u8]> {
+    let (mut depth, mut is_in_string, mut is_escaped) = (0isize, false, false);
+    text.split(move |byte| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => is_in_string = !is_in_string,
+            b'[' | b'{' if !is_in_string => depth += 1,
+            b']' | b'}' if !is_in_string => depth -= 1,
+            _ => {}
+        }
+        *byte == delimiter && depth == 0 && !is_in_string
     })
 }
 

@@ -12,7 +12,7 @@ use arrow::array::{AsArray, BooleanArray};
 use parking_lot::Mutex;
 use pigiron_plan::{Expr, Op, Plan, Relation, RelationId, SortKey, Step};
 use pigiron_types::{Shape, Type};
-use pigiron_values::{BytesBuilder, Reader, print};
+use pigiron_values::{BytesBuilder, Cell, Reader, print};
 
 use self::form::Form;
 pub use self::form::Likeness;
@@ -22,12 +22,19 @@ use crate::batch::Batch;
 use crate::error::{EngineError, Result};
 use crate::job::{Job, Surroundings};
 use crate::lower::{self, Destination, Given, Output};
+use crate::report::Losses;
 use crate::spill::{Parcel, Spool, read_each};
 
 pub struct Side {
     pub relation: RelationId,
-    /// For a relation of whole lines: what divides their fields.
-    pub delimiter: Option<u8>,
+    /// For a relation of whole lines.
+    pub lines: Option<Lines>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Lines {
+    Delimited(u8),
+    Json,
 }
 
 /// `examples` is how many unpaired rows of each side are kept.
@@ -47,8 +54,9 @@ pub fn compare(
     let mut partitions = Vec::new();
     for (number, side) in sides.iter().enumerate() {
         let rows = rows_of(plan.clone(), side.relation, Vec::new())?;
+        refuse_losses(&job, number)?;
         let is_ragged = plan[side.relation].shape.fields().is_none();
-        let forms = |batch: &Batch| forms(batch, (number == 1, side.delimiter, is_ragged), likeness);
+        let forms = |batch: &Batch| forms(batch, (number == 1, side.lines, is_ragged), likeness);
         partitions.extend(in_parallel(rows, &forms, &job)?);
     }
 
@@ -79,6 +87,15 @@ pub fn compare(
     Ok(pairing.finish())
 }
 
+/// What a loader drops or turns into null could hide a difference.
+fn refuse_losses(job: &Job, side: usize) -> Result<()> {
+    let Some(Losses { value, .. }) = job.tally.findings(0).losses.pop() else { return Ok(()) };
+    let side = ["first", "second"][side];
+    Err(EngineError::new(format!(
+        "the loader cannot read all of the {side} output, such as '{value}', so the two cannot be compared"
+    )))
+}
+
 /// A partition of results for each thread.
 fn in_parallel(
     parcels: Vec<Parcel>,
@@ -103,7 +120,7 @@ fn in_parallel(
 
 fn forms(
     batch: &Batch,
-    (is_second, delimiter, is_ragged): (bool, Option<u8>, bool),
+    (is_second, lines, is_ragged): (bool, Option<Lines>, bool),
     likeness: Likeness,
 ) -> Result<Batch> {
     let readers =
@@ -113,10 +130,19 @@ fn forms(
     for row in 0..batch.rows {
         let cells = || readers.iter().map(|reader| reader.cell(row));
         shown.clear();
-        match delimiter {
-            Some(delimiter) => {
-                cells().for_each(|line| print::cell(line, &mut shown));
-                form.of_line(&shown, delimiter);
+        match lines {
+            Some(lines) => {
+                // A loader without a schema gives each line in a tuple.
+                for cell in cells() {
+                    match cell {
+                        Cell::Tuple(line) => line.for_each(|line| print::cell(line, &mut shown)),
+                        line => print::cell(line, &mut shown),
+                    }
+                }
+                match lines {
+                    Lines::Delimited(delimiter) => form.of_line(&shown, delimiter),
+                    Lines::Json => form.of_json(&shown),
+                }
             }
             None if is_ragged => cells().for_each(|whole| {
                 print::cell(whole.clone(), &mut shown);

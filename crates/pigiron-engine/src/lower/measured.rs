@@ -1,6 +1,8 @@
 //! What a profile adds to the stages: a count after each relation, and a sample of the keys before each shuffle.
 
-use pigiron_plan::{Expr, GroupInput, Op, RelationId};
+use std::sync::Arc;
+
+use pigiron_plan::{Expr, GroupInput, Op, Origin, RelationId};
 
 use super::{Flow, Lowering};
 use crate::profile::{CountRows, SampleKeys};
@@ -31,9 +33,27 @@ impl Lowering {
             if input.keys.iter().all(Expr::is_constant) || input.keys.iter().any(Expr::is_volatile) {
                 return flow;
             }
-            let (keys, input) = (input.keys.clone(), self.plan[input.relation].origin.alias.clone());
+            let (keys, input) = (input.keys.clone(), self.alias_before(input.relation, origin));
             flow.tapped(SampleKeys { keys, origin: origin.clone(), input }, origin)
         };
         inputs.into_iter().zip(keyed).map(sampled).collect()
+    }
+
+    /// What the script calls an input of the statement `reader`.
+    fn alias_before(&self, id: RelationId, reader: &Origin) -> Arc<str> {
+        let relation = &self.plan[id];
+        let is_earlier = |filter: &&Origin| filter.span.start < reader.span.start;
+        match &relation.op {
+            Op::Step(input, _) if relation.origin == *reader => self.alias_before(*input, reader),
+            Op::Load(load) => load
+                .filters
+                .iter()
+                .map(|(_, filter)| filter)
+                .rfind(is_earlier)
+                .unwrap_or(&relation.origin)
+                .alias
+                .clone(),
+            _ => relation.origin.alias.clone(),
+        }
     }
 }

@@ -122,6 +122,18 @@ impl Streams<'_> {
 
     /// `ty` says which members of structs are wanted.
     pub fn decoder(&self, column: &Column, ty: &Type) -> io::Result<Decoder> {
+        let narrows = match column.kind {
+            Kind::Long => *ty == Type::Int,
+            Kind::Float => matches!(ty, Type::Int | Type::Long),
+            Kind::Double | Kind::Decimal => matches!(ty, Type::Int | Type::Long | Type::Float),
+            _ => false,
+        };
+        if narrows {
+            let (name, stored) = (&column.name, column.pig_type());
+            return Err(io::Error::other(format!(
+                "its column {name} is {stored}, which the newest file's {ty} cannot hold"
+            )));
+        }
         let data = || self.open(column, Stream::Data);
         let signed = |stream| self.integers(column, stream, true);
         let values = match column.kind {

@@ -1,10 +1,13 @@
 //! Turns a column as Parquet gave it into the Pig type that the script sees. Members are picked by name,
 //! and one that the file lacks is null.
 
+use std::sync::Arc;
+
 use arrow::array::{Array, ArrayRef, AsArray, ListArray, StructArray, new_null_array};
 use arrow::buffer::OffsetBuffer;
-use arrow::datatypes::{DataType, Field as ArrowField, TimeUnit};
+use arrow::datatypes::{DataType, Field as ArrowField, Int64Type, TimeUnit};
 use pigiron_types::{Field, Shape, Type};
+use pigiron_values::datetime::DAY;
 use pigiron_values::{Settings, arrow_type, bag_array, cast, map_array, tuple_array};
 
 use super::schema::pig_field;
@@ -35,13 +38,7 @@ impl Conformer<'_> {
                 map_array(maps.offsets().clone(), keys, values, maps.nulls().cloned())
             }
             (DataType::Timestamp(..) | DataType::Date32 | DataType::Date64, Type::DateTime) => {
-                let zone =
-                    if let DataType::Timestamp(_, zone) = array.data_type() { zone.clone() } else { None };
-                simple(
-                    &arrow::compute::cast(array, &DataType::Timestamp(TimeUnit::Millisecond, zone))?,
-                    &Type::Long,
-                    self.settings,
-                )?
+                milliseconds(array)?
             }
             (DataType::Null, _) => new_null_array(&arrow_type(ty), array.len()),
             _ if stored.is_complex() => self.conform(array, &stored)?,
@@ -88,6 +85,20 @@ impl Conformer<'_> {
         let offsets = OffsetBuffer::new(lists.offsets().iter().map(|offset| i64::from(*offset)).collect());
         Ok(bag_array(offsets, tuples, lists.nulls().cloned()))
     }
+}
+
+/// Rounded down, also before 1970, where Arrow's cast would round up.
+fn milliseconds(times: &ArrayRef) -> Result<ArrayRef> {
+    let counts = arrow::compute::cast(times, &DataType::Int64)?;
+    let (factor, divisor) = match times.data_type() {
+        DataType::Date32 => (DAY, 1),
+        DataType::Timestamp(TimeUnit::Second, _) => (1000, 1),
+        DataType::Timestamp(TimeUnit::Microsecond, _) => (1, 1000),
+        DataType::Timestamp(TimeUnit::Nanosecond, _) => (1, 1_000_000),
+        _ => return Ok(counts),
+    };
+    let scaled = |count: i64| count.saturating_mul(factor).div_euclid(divisor);
+    Ok(Arc::new(counts.as_primitive::<Int64Type>().unary::<_, Int64Type>(scaled)))
 }
 
 fn simple(array: &ArrayRef, stored: &Type, settings: &Settings) -> Result<ArrayRef> {

@@ -58,6 +58,8 @@ pub struct Finding {
 pub struct Audited {
     path: String,
     status: Status,
+    /// Some fields and types depend on data or on users' code.
+    partly_checked: bool,
     findings: Vec<Finding>,
 }
 

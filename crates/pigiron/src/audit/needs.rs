@@ -69,22 +69,16 @@ impl Needs<'_> {
     }
 
     fn relation(&mut self, relation: &Relation) {
-        match &*relation.operator {
-            Operator::Load(load) => load.using.iter().for_each(|using| self.format(using)),
-            Operator::Native { .. } => self.lack("MAPREDUCE", relation.span),
-            Operator::Order(_, order) if order.comparator.is_some() => {
-                self.lack("ORDER with a comparator", relation.span)
-            }
-            Operator::Foreach(_, block) => {
-                if block
-                    .locals
-                    .iter()
-                    .any(|(_, local)| matches!(local, Local::Order(_, order) if order.comparator.is_some()))
-                {
-                    self.lack("ORDER with a comparator", relation.span);
-                }
-            }
-            _ => {}
+        let has_comparator = match &*relation.operator {
+            Operator::Load(load) => return load.using.iter().for_each(|using| self.format(using)),
+            Operator::Native { .. } => return self.lack("MAPREDUCE", relation.span),
+            Operator::Order(_, order) => order.comparator.is_some(),
+            Operator::Foreach(_, block) => (block.locals.iter())
+                .any(|(_, local)| matches!(local, Local::Order(_, order) if order.comparator.is_some())),
+            _ => false,
+        };
+        if has_comparator {
+            self.lack("ORDER with a comparator", relation.span);
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pigiron_plan::{Load, Resolver};
-use pigiron_storage::{Base, StorageError};
+use pigiron_storage::{Base, Location, StorageError, Target};
 use pigiron_syntax::{File, Host, UNKNOWN_VALUE, parse_function, parse_schema};
 use pigiron_types::{Argument, BindError, Binding, Field, FunctionRef, Properties, Shape};
 use pigiron_udf::{Binder, Hosts};
@@ -68,6 +68,22 @@ impl Offline {
 
 pub fn is_remote(path: &str) -> bool {
     path.contains(":/") && !path.starts_with("file:")
+}
+
+/// Whether a built-in function takes these options and rows. A file that an option names may be elsewhere.
+pub fn check_storer(storer: &FunctionRef, location: &str, shape: &Shape) -> Result<(), String> {
+    let may_name_file = |option: &String| option.len() > 1 && option.contains(['/', '.']);
+    if pigiron_storage::check_built_in(&storer.name).is_err() || storer.options.iter().any(may_name_file) {
+        return Ok(());
+    }
+    let output = &Location::local(Path::new("/").join(location));
+    match pigiron_storage::storer(
+        storer,
+        Target { shape, output, folder: "/", properties: &Properties::new() },
+    ) {
+        Err(StorageError::Invalid(why)) => Err(why),
+        _ => Ok(()),
+    }
 }
 
 impl Host for Offline {

@@ -89,7 +89,15 @@ fn script_lines(script: &Audited) -> Vec<String> {
             text(finding)
         )
     };
-    [format!("{status:8} {}", script.path)].into_iter().chain(script.findings.iter().map(line)).collect()
+    let caveat = if script.partly_checked && script.status == Status::Ready {
+        " (as far as can be told without its data and code)"
+    } else {
+        ""
+    };
+    [format!("{status:8} {}{caveat}", script.path)]
+        .into_iter()
+        .chain(script.findings.iter().map(line))
+        .collect()
 }
 
 fn annotation(finding: &Finding) -> String {

@@ -7,7 +7,7 @@ use pigiron_syntax::ast::{Command, Invocation, Name, Statement, StatementKind};
 use pigiron_syntax::{Diagnostic, File, Reader, Span};
 
 use super::needs::Needs;
-use super::offline::{Offline, UNCHECKED, is_remote};
+use super::offline::{Offline, UNCHECKED, check_storer, is_remote};
 use super::traps::{Traps, semicolons_in_values};
 use super::{Audited, Finding, Given, Kind, Remark, Status};
 use crate::session::read_file;
@@ -23,6 +23,7 @@ struct Auditor {
     scripts_seen: Vec<String>,
     /// A script that it runs could not be read, and may define any alias.
     has_unseen_aliases: bool,
+    is_partly_checked: bool,
 }
 
 pub fn audit(path: &Path, root: &Path, given: &Given) -> Audited {
@@ -35,6 +36,7 @@ pub fn audit(path: &Path, root: &Path, given: &Given) -> Audited {
         findings: Vec::new(),
         scripts_seen: Vec::new(),
         has_unseen_aliases: false,
+        is_partly_checked: false,
     };
     auditor.reader.parameters.tolerate_missing();
     auditor.assign(&given.parameters);
@@ -112,7 +114,19 @@ impl Auditor {
             StatementKind::Command(Command::Exec(invocation)) => {
                 self.invoke(invocation, statement.span, true)
             }
-            StatementKind::Store(_) | StatementKind::Command(_) => {
+            StatementKind::Command(Command::Describe(relation)) => {
+                self.planner.describe(relation, &self.world)?;
+            }
+            StatementKind::Store(store) => {
+                let table = statement.relation().map(|relation| self.planner.table(relation, &self.world));
+                if let (Some(table), Some(using)) = (table.transpose()?, &store.using) {
+                    let (storer, rows) =
+                        (self.planner.function(&using.function), &self.planner.plan()[table.id].shape);
+                    check_storer(&storer, &store.location, rows)
+                        .map_err(|why| Diagnostic::new(using.span, why))?;
+                }
+            }
+            StatementKind::Command(_) => {
                 statement.relation().map(|relation| self.planner.table(relation, &self.world)).transpose()?;
             }
             definition => self.planner.define(definition, &self.world)?,
@@ -163,6 +177,7 @@ impl Auditor {
 
     fn error(&mut self, mut error: Diagnostic, mut kind: Kind) {
         if error.message == UNCHECKED || self.has_unseen_aliases || self.is_guessed(error.span) {
+            self.is_partly_checked = true;
             return;
         }
         if error.message.ends_with(NO_SCHEMA) {
@@ -203,7 +218,7 @@ impl Auditor {
             (finding.file != path, finding.file.clone(), finding.line, finding.column)
         });
         let status = findings.iter().map(|finding| finding.kind.status()).max().unwrap_or(Status::Ready);
-        Audited { path, status, findings }
+        Audited { path, status, partly_checked: self.is_partly_checked, findings }
     }
 }
 

@@ -91,11 +91,10 @@ fn laid_out(steps: &[Step]) -> Vec<Slot> {
 }
 
 fn step_box(step: &Step, slot: &Slot, total_seconds: f64, anchor: &str) -> String {
-    let operator =
-        step.statement.split(|next: char| !next.is_alphabetic()).next().unwrap_or_default().to_uppercase();
+    let word =
+        step.statement.split(|next: char| !next.is_alphanumeric() && next != '_').next().unwrap_or_default();
     // A branch of SPLIT starts with its own name.
-    let operator =
-        if operator.is_empty() || step.statement.starts_with(&step.alias) { "SPLIT" } else { &operator };
+    let operator = if word.is_empty() || word == step.alias { "SPLIT".into() } else { word.to_uppercase() };
     let (class, flag) = match &step.output {
         Some(output) if output.error.is_some() => ("failed", "failed"),
         Some(_) => ("output", ""),
@@ -119,7 +118,7 @@ fn step_box(step: &Step, slot: &Slot, total_seconds: f64, anchor: &str) -> Strin
         right = WIDTH - 12.0,
         statement = escaped(&step.statement),
         alias = escaped(&shortened(&step.alias, 16)),
-        operator = escaped(&shortened(operator, 9)),
+        operator = escaped(&shortened(&operator, 9)),
         costs = costs.join(" · "),
     )
 }

@@ -6,7 +6,7 @@ mod page;
 use std::time::{Duration, Instant};
 
 use pigiron_engine::{Findings, Loss, SkewedKey, StatementProfile, Written};
-use pigiron_plan::{Origin, Plan, RelationId};
+use pigiron_plan::{Op, Origin, Plan, RelationId};
 use pigiron_syntax::Sources;
 use pigiron_types::without_secrets;
 use serde::Serialize;
@@ -203,6 +203,16 @@ impl Job {
         };
         let mut steps: Vec<_> =
             statements.iter().map(|it| step(&it.origin, it.inputs.clone(), None)).collect();
+        // A FOREACH that became part of its input has that input's rows.
+        for (at, statement) in statements.iter().enumerate() {
+            let only_projects = statement
+                .relations
+                .iter()
+                .all(|id| matches!(plan[*id].op, Op::Step(_, pigiron_plan::Step::Project(_))));
+            if let (true, None, Some(input)) = (only_projects, steps[at].rows, statement.inputs.first()) {
+                steps[at].rows = steps[*input].rows;
+            }
+        }
         for (root, store) in roots {
             let input = statements.iter().position(|statement| statement.relations.contains(root));
             steps.extend(

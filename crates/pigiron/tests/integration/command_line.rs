@@ -66,7 +66,6 @@ error: `amont` is not a field of `a`
 
 fn what_is_not_built_is_refused_by_name() {
     run("REGISTER 'a.txt' USING jruby AS f;").assert_fails(5, "but not in jruby");
-    run("ILLUSTRATE a;").assert_fails(6, "does not run ILLUSTRATE");
     run("REGISTER /opt/none/piggybank.jar; REGISTER 'parquet-pig-bundle-1.8.jar';").success();
 }
 

@@ -16,31 +16,42 @@ macro_rules! tests {
     };
 }
 
+mod audit;
 mod binary_formats;
 mod command_line;
 mod conformance;
+mod diff;
+mod errors;
 mod findings;
 mod function_examples;
+mod inspection;
 mod memory;
 mod output;
+mod piped;
 mod plans;
 mod random_scripts;
 mod remote;
 mod restrictions;
 mod sandbox;
+mod snapshot;
 mod stored;
 mod text_formats;
 mod udfs;
 
 fn main() {
     let trials = [
+        audit::trials(),
         binary_formats::trials(),
         command_line::trials(),
         conformance::trials(),
+        diff::trials(),
+        errors::trials(),
         findings::trials(),
         function_examples::trials(),
+        inspection::trials(),
         memory::trials(),
         output::trials(),
+        piped::trials(),
         plans::trials(),
         random_scripts::trials(),
         remote::trials(),

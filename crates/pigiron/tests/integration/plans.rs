@@ -20,7 +20,10 @@ const LOAD: &str = "a = LOAD 'a.txt' AS (k:chararray, n:int, unused:double);";
 fn fields_and_filters_reach_the_scan() {
     let typed = format!("{LOAD} f = FILTER a BY n > 1; r = FOREACH f GENERATE k; EXPLAIN r;");
     let plan = Sandbox::new().script(&typed).success();
-    assert!(plan.contains("reads k: chararray, n: int\n    keeps rows where n > 1"), "{plan}");
+    assert!(
+        plan.contains("reads k: chararray, n: int\n    skips unused\n    keeps rows where n > 1"),
+        "{plan}"
+    );
     let plan = Sandbox::new()
         .script("a = LOAD 'a.txt'; f = FILTER a BY $7 > 1; r = FOREACH f GENERATE $2; EXPLAIN r;")
         .success();
@@ -43,7 +46,7 @@ fn common_uses_of_a_group_build_no_bag() {
         let plan =
             Sandbox::new().script(&format!("{LOAD} g = GROUP a BY k; {statement} EXPLAIN r;")).success();
         assert!(
-            plan.contains("without bags") && !plan.contains("into bags") && !plan.contains("unused"),
+            plan.contains("without bags") && !plan.contains("into bags") && !plan.contains("unused:"),
             "{plan}"
         );
     }

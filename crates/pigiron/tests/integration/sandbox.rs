@@ -90,6 +90,11 @@ impl Sandbox {
         Run::of(self.command(BINARY).args(arguments))
     }
 
+    pub fn piped(&self, input: &str, arguments: &[&str]) -> Run {
+        let input = fs::File::open(self.file(".input", input).path(".input")).unwrap();
+        Run::of(self.command(BINARY).args(arguments).stdin(input))
+    }
+
     pub fn script(&self, script: &str) -> Run {
         self.file("script.pig", script).run(&["script.pig"])
     }
