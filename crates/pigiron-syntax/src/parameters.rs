@@ -102,6 +102,7 @@ impl Parameters {
 
     /// The value is taken as it is: nothing in it is filled in or run.
     pub fn set(&mut self, name: &str, value: &str) {
+        pigiron_types::note_parameter(name, value);
         self.values.insert(name.into(), value.into());
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::lexer::{self, Kind, Token, line_length};
+use crate::lexer::{self, Kind, Token, line_length, quoted_length};
 use crate::parser::{OPERATORS, command_names};
 
 /// Words that are keywords in some places and names in others.
@@ -33,6 +33,12 @@ pub fn statement_length(text: &str) -> Option<usize> {
     let is_command = (first.is("%") || first.text == "\\" || command_names().any(|name| first.is(name)))
         && !next.is_any(&["=", ","]);
     let takes_relation = first.is_any(&["dump", "describe", "show", "explain", "illustrate"]);
+    let value = lexer::token(text, lexer::token(text, next.end()).end()).start;
+    if first.is("%") && value < line_end && text[value..].starts_with('\'') {
+        // A value in quotes may have several lines.
+        let end = value + quoted_length(&text[value..])?;
+        return Some(end + line_length(&text[end..]));
+    }
     if is_command && !takes_relation && !first.is("sql") {
         let tokens = std::iter::successors(Some(first), |last| Some(lexer::token(text, last.end())));
         let semicolon = tokens.take_while(|token| token.start < line_end).find(|token| token.is(";"));
@@ -110,6 +116,7 @@ mod tests {
             "a = LOAD 'x;y';",
             "ls logs/*",
             "%default day 1",
+            "%declare fields 'a,\nb'",
             "DUMP a",
             "DUMP (FILTER a\nBY n > 1)",
             "b = FOREACH g { c = DISTINCT a; GENERATE c; }",
@@ -120,6 +127,7 @@ mod tests {
         let partial = [
             "a = LOAD 'x;'",
             "ls = LOAD 'x'",
+            "%declare fields 'a,\n",
             "DUMP (FILTER a",
             "b = FOREACH g { c = DISTINCT a;",
             "b = FOREACH a GENERATE x AS b:{(n)}",

@@ -12,7 +12,7 @@ pub use function::{Argument, BindError, Binding, FunctionRef, Hosted, StreamComm
 pub use literal::Literal;
 pub use operators::{Arithmetic, Comparison};
 pub use schema::{Field, Schema, Shape};
-pub use secrets::without_secrets;
+pub use secrets::{note_parameter, without_secrets};
 pub use suggest::nearest;
 pub use types::{Content, MapValues, Type};
 

@@ -17,6 +17,8 @@ const TICK: Duration = Duration::from_millis(100);
 
 const READING: &str = "reading {wide_bar:.cyan/dim} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left";
 const WORKING: &str = "working {wide_bar:.cyan/dim} {pos} of {len} tasks, {eta} left in this stage";
+/// Until a task has ended, there is nothing to estimate from.
+const STARTING: &str = "working {wide_bar:.cyan/dim} {pos} of {len} tasks";
 
 /// Shows the bar on stderr until `job` ends or first writes to its output.
 pub fn with_bar<T>(progress: &Progress, out: &mut dyn Write, job: impl FnOnce(&mut dyn Write) -> T) -> T {
@@ -44,7 +46,10 @@ fn draw(progress: &Progress, goes_on: impl Fn(Duration) -> bool) {
     loop {
         let (template, (done, total)) = match progress.bytes.get() {
             (read, total) if read < total => (READING, (read, total)),
-            _ => (WORKING, progress.tasks.get()),
+            _ => match progress.tasks.get() {
+                (0, total) => (STARTING, (0, total)),
+                tasks => (WORKING, tasks),
+            },
         };
         if (template, total) != std::mem::replace(&mut shown, (template, total)) || done < bar.position() {
             ProgressStyle::with_template(template)

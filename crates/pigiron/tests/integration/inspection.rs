@@ -15,6 +15,7 @@ tests![
     illustrate_tells_of_skew,
     a_json_report_has_each_alias,
     a_failed_run_has_a_report_too,
+    a_secret_parameter_is_used_but_never_shown,
 ];
 
 const SCRIPT: &str = "\
@@ -114,6 +115,20 @@ fn a_failed_run_has_a_report_too() {
     let report: Value = serde_json::from_str(&read(&sandbox, "run.json")).unwrap();
     assert_eq!(report["exit_code"], run.code.filter(|code| *code != 0).unwrap());
     assert!(report["error"].as_str().unwrap().contains("absent"), "{report}");
+}
+
+fn a_secret_parameter_is_used_but_never_shown() {
+    let sandbox = shop();
+    let signed = "signed = FOREACH users GENERATE SIZE(CONCAT(name, '$API_TOKEN'));";
+    sandbox.file("job.pig", format!("{SCRIPT}{signed} EXPLAIN signed; ILLUSTRATE signed; DUMP signed;"));
+    for report in ["run.json", "run.html"] {
+        let run = sandbox.run(&["-p", "API_TOKEN=opensesame", "--report", report, "job.pig"]);
+        let shown = run.success() + &run.stderr + &read(&sandbox, report);
+        assert!(
+            shown.contains("(13)\n") && shown.contains("**********") && !shown.contains("opensesame"),
+            "{shown}"
+        );
+    }
 }
 
 fn read(sandbox: &Sandbox, name: &str) -> String {
