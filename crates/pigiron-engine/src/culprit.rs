@@ -22,7 +22,7 @@ pub fn locate<'a>(errors: impl Iterator<Item = &'a mut EngineError>, plan: &Plan
         if let (Detail::BadValue(value), Some(origin)) = (&error.detail, &error.origin) {
             let place =
                 places.entry(value.clone()).or_insert_with(|| place(value, origin, plan, job, deadline));
-            error.message.extend(place.as_ref().map(|place| format!("; it is in {place}")));
+            error.message.extend(place.as_ref().map(|place| format!("; it first occurs in {place}")));
         }
     }
 }

@@ -11,6 +11,7 @@ mod cases;
 mod invent;
 mod trial;
 
+use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use arrow::array::UInt32Array;
@@ -21,12 +22,16 @@ use pigiron_values::Value;
 
 use self::cases::{Case, Cases, Outcome};
 use self::trial::{Examples, Trials, values};
+use crate::batch::Batch;
 use crate::error::Result;
 use crate::job::{Job, Surroundings};
 use crate::profile::SkewedKey;
 
 /// After this, rows are shown as they are.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// In any relation of a trial.
+const MOST_ROWS: usize = 300_000;
 
 pub struct Illustration {
     pub origin: Origin,
@@ -58,7 +63,7 @@ pub fn illustrate(
 
     let job = Job::new(&Surroundings { is_profiled: false, ..surroundings.clone() })?;
     let trials = Trials { plan: &plan, job: &job, deadline: Instant::now() + PATIENCE };
-    let sample = Examples { real: trials.sample(&inputs)?, made_up: Vec::new() };
+    let sample = affordable(&trials, &trials.sample(&inputs)?)?;
     let profiled = Job::new(&Surroundings { is_profiled: true, ..surroundings.clone() })?;
     let shown = Trials { job: &profiled, ..trials }.run(&sample)?.cases;
     let profile =
@@ -76,6 +81,40 @@ pub fn illustrate(
     Ok(statements.iter().map(illustration).collect())
 }
 
+/// As much of the sample as the script can take. A CROSS, or a join on a skewed key, multiplies its rows.
+fn affordable(trials: &Trials, sample: &[(RelationId, Batch)]) -> Result<Examples> {
+    let (mut size, mut most_before) = (2, 1);
+    loop {
+        let spread =
+            |(input, rows): &(RelationId, Batch)| Ok((*input, rows.take(&scattered(size, rows.rows))?));
+        let examples =
+            Examples { real: sample.iter().map(spread).collect::<Result<_>>()?, made_up: Vec::new() };
+        if sample.iter().all(|(_, rows)| rows.rows <= size) {
+            return Ok(examples);
+        }
+        let outcome = trials.attempt(&examples)?;
+        let most = outcome
+            .iter()
+            .flat_map(|outcome| &outcome.rows)
+            .map(|rows| rows.rows)
+            .fold(most_before, usize::max);
+        // The next doubling is taken to multiply the rows as much as the last did.
+        if most.saturating_mul(most.div_ceil(most_before)) > MOST_ROWS || trials.is_out_of_time() {
+            return Ok(examples);
+        }
+        (size, most_before) = (2 * size, most);
+    }
+}
+
+/// About `count` positions below `end`, ascending. Even steps could keep time with a pattern in the rows.
+fn scattered(count: usize, end: usize) -> UInt32Array {
+    if count >= end {
+        return (0..end as u32).collect();
+    }
+    let position = |at: usize| ((at as f64 * std::f64::consts::GOLDEN_RATIO).fract() * end as f64) as u32;
+    (0..count).map(position).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 /// Drops ever smaller runs of rows, as long as every case still comes up.
 fn shrunk(trials: &Trials, mut examples: Examples, cases: &Cases) -> Result<Examples> {
     let mut run = examples.real.iter().map(|(_, rows)| rows.rows).max().unwrap_or(0);
@@ -84,6 +123,9 @@ fn shrunk(trials: &Trials, mut examples: Examples, cases: &Cases) -> Result<Exam
         for input in 0..examples.real.len() {
             // From the end, so that the first rows of a file are kept.
             for start in (0..examples.real[input].1.rows).step_by(run).rev() {
+                if trials.is_out_of_time() {
+                    return Ok(examples);
+                }
                 let (mut fewer, rows) = (examples.clone(), &examples.real[input].1);
                 let kept = (0..start).chain(start + run..rows.rows).map(|row| row as u32);
                 fewer.real[input].1 = rows.take(&kept.collect::<UInt32Array>())?;
@@ -98,7 +140,7 @@ fn shrunk(trials: &Trials, mut examples: Examples, cases: &Cases) -> Result<Exam
 
 fn describe(plan: &Plan, statement: &Statement, all: &Outcome, real: Option<&Outcome>) -> Illustration {
     let marked = |id: RelationId| {
-        let mut real = real.map_or_else(Vec::new, |real| values(&real.rows[id.0]));
+        let mut real = real.map_or_else(VecDeque::new, |real| values(&real.rows[id.0]).into());
         let row = |values: Vec<Value>| ExampleRow { is_made_up: !remove_one(&mut real, &values), values };
         values(&all.rows[id.0]).into_iter().map(row).collect::<Vec<_>>()
     };
@@ -106,7 +148,7 @@ fn describe(plan: &Plan, statement: &Statement, all: &Outcome, real: Option<&Out
     for id in &statement.relations {
         let inputs = plan[*id].op.inputs();
         if all.cases.contains(&(*id, Case::Dropped)) {
-            let mut passed = values(&all.rows[id.0]);
+            let mut passed = values(&all.rows[id.0]).into();
             let rows = marked(inputs[0]).into_iter().filter(|row| !remove_one(&mut passed, &row.values));
             dropped.extend(rows.map(|row| (plan[inputs[0]].origin.clone(), row)));
         }
@@ -120,6 +162,7 @@ fn describe(plan: &Plan, statement: &Statement, all: &Outcome, real: Option<&Out
     Illustration { origin, shape, rows: marked(result), dropped, unmatched, skewed_keys: Vec::new() }
 }
 
-fn remove_one(rows: &mut Vec<Vec<Value>>, row: &[Value]) -> bool {
-    rows.iter().position(|other| other == row).map(|at| rows.swap_remove(at)).is_some()
+/// Quick where rows are asked for in their own order.
+fn remove_one(rows: &mut VecDeque<Vec<Value>>, row: &[Value]) -> bool {
+    rows.iter().position(|other| other == row).and_then(|at| rows.remove(at)).is_some()
 }

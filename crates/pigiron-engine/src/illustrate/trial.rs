@@ -59,7 +59,11 @@ impl Trials<'_> {
     /// `None` if the script fails on these rows, or there is no time left to try.
     pub fn attempt(&self, examples: &Examples) -> Result<Option<Outcome>> {
         self.job.check_cancelled()?;
-        Ok((Instant::now() < self.deadline).then(|| self.run(examples).ok()).flatten())
+        Ok((!self.is_out_of_time()).then(|| self.run(examples).ok()).flatten())
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        Instant::now() >= self.deadline
     }
 }
 

@@ -6,7 +6,7 @@ mod glob;
 mod input;
 mod local;
 mod location;
-mod overlap;
+pub(crate) mod overlap;
 pub mod paths;
 mod reader;
 mod remote;

@@ -10,16 +10,26 @@ use super::schema::pig_shape;
 use super::source::read_footer;
 use super::{OWN_SCHEMA_KEY, PIG_SCHEMA_KEY};
 use crate::error::{AtPath, Result};
-use crate::files::InputFile;
+use crate::files::{InputFile, Location, overlap};
 use crate::loader::SchemaParser;
+
+/// In the order of the files. Remote ones are fetched several at a time.
+fn footers(files: &[InputFile]) -> impl Iterator<Item = Result<(&Location, ArrowReaderMetadata)>> {
+    files.chunks(overlap::AT_ONCE).flat_map(|files| {
+        let read = |file: &InputFile| read_footer(&file.open()?, |_, _| false).cannot("read", &file.path);
+        match overlap::each(files[0].path.is_remote(), files.iter().collect(), read) {
+            Ok(footers) => files.iter().map(|file| &file.path).zip(footers).map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        }
+    })
+}
 
 /// The columns of all files, in the order first seen.
 pub fn merged_fields(files: &[InputFile], parse_schema: SchemaParser) -> Result<Vec<Field>> {
     let (mut merged, mut all_null, mut time_units) = (Vec::new(), Vec::new(), HashMap::new());
     let mut last = None;
-    for file in files {
-        let path = &file.path;
-        let footer = read_footer(&file.open()?, |_, _| false).cannot("read", path)?;
+    for footer in footers(files) {
+        let (path, footer) = footer?;
         let columns = footer.schema().fields();
         let shape = file_shape(&footer, parse_schema).cannot("read", path)?;
         if last

@@ -6,7 +6,7 @@ mod page;
 use std::time::{Duration, Instant};
 
 use pigiron_engine::{Findings, Loss, SkewedKey, StatementProfile, Written};
-use pigiron_plan::{Op, Origin, Plan, RelationId};
+use pigiron_plan::{Op, Origin, Plan, RelationId, Statement};
 use pigiron_syntax::Sources;
 use pigiron_types::without_secrets;
 use serde::Serialize;
@@ -203,16 +203,7 @@ impl Job {
         };
         let mut steps: Vec<_> =
             statements.iter().map(|it| step(&it.origin, it.inputs.clone(), None)).collect();
-        // A FOREACH that became part of its input has that input's rows.
-        for (at, statement) in statements.iter().enumerate() {
-            let only_projects = statement
-                .relations
-                .iter()
-                .all(|id| matches!(plan[*id].op, Op::Step(_, pigiron_plan::Step::Project(_))));
-            if let (true, None, Some(input)) = (only_projects, steps[at].rows, statement.inputs.first()) {
-                steps[at].rows = steps[*input].rows;
-            }
-        }
+        infer_rows(&mut steps, &statements, plan);
         for (root, store) in roots {
             let input = statements.iter().position(|statement| statement.relations.contains(root));
             steps.extend(
@@ -222,6 +213,25 @@ impl Job {
             );
         }
         Job { seconds: time.as_secs_f64(), steps }
+    }
+}
+
+/// For statements that the rewrites merged, from their neighbours.
+fn infer_rows(steps: &mut [Step], statements: &[Statement], plan: &Plan) {
+    use pigiron_plan::Step::{Limit, Order, Project};
+
+    let measured: Vec<_> = steps.iter().map(|step| step.rows).collect();
+    for (at, statement) in statements.iter().enumerate() {
+        let Some(&input) = statement.inputs.first() else { continue };
+        let ops = || statement.relations.iter().map(|id| &plan[*id].op);
+        if measured[at].is_none() && ops().any(|op| matches!(op, Op::Step(_, Limit(_)))) {
+            // An ORDER that took over the LIMIT after it gave only that many rows.
+            steps[at].rows = measured[input];
+        } else if ops().all(|op| matches!(op, Op::Step(_, Project(_) | Order(_))))
+            && (measured[at].is_none() || ops().any(|op| matches!(op, Op::Step(_, Order(_)))))
+        {
+            steps[at].rows = steps[input].rows;
+        }
     }
 }
 

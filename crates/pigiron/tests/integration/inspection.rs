@@ -14,6 +14,7 @@ tests![
     illustrate_marks_what_it_makes_up,
     illustrate_tells_of_skew,
     a_json_report_has_each_alias,
+    a_report_tells_an_order_from_its_limit,
     a_failed_run_has_a_report_too,
     a_secret_parameter_is_used_but_never_shown,
 ];
@@ -90,6 +91,12 @@ fn skewed() -> Sandbox {
 fn illustrate_tells_of_skew() {
     let text = skewed().script(&format!("{SCRIPT}ILLUSTRATE joined;")).success();
     assert!(text.contains("75% of the rows of orders have the key '1'"), "{text}");
+    // The whole sample would make hundreds of millions of rows.
+    let script = format!(
+        "{SCRIPT}again = FOREACH orders GENERATE *; j = JOIN orders BY user, again BY user; ILLUSTRATE j;"
+    );
+    let text = skewed().script(&script).success();
+    assert!(text.contains("% of the rows of orders have the key '1'"), "{text}");
 }
 
 fn a_json_report_has_each_alias() {
@@ -107,6 +114,16 @@ fn a_json_report_has_each_alias() {
     assert_eq!(steps.last().unwrap()["output"]["rows"], 1);
     let failure = &report["conversion_failures"][0];
     assert_eq!(json!([failure["field"], failure["example"], failure["count"]]), json!(["total", "free", 1]));
+}
+
+fn a_report_tells_an_order_from_its_limit() {
+    let sandbox = shop();
+    sandbox.file("job.pig", format!("{SCRIPT}o = ORDER orders BY total; l = LIMIT o 3; DUMP l;"));
+    sandbox.run(&["--report", "run.json", "job.pig"]).success();
+    let report: Value = serde_json::from_str(&read(&sandbox, "run.json")).unwrap();
+    let rows: Vec<_> =
+        report["jobs"][0]["steps"].as_array().unwrap().iter().map(|step| &step["rows"]).collect();
+    assert_eq!(rows, [4, 4, 3]);
 }
 
 fn a_failed_run_has_a_report_too() {
