@@ -16,7 +16,7 @@ from .tables import CLICKS
 from .targets import TARGETS, Check, size_obstacle
 
 PEEK_BYTES = 10**10
-DIFF_BUDGET_BYTES = 128 * 2**20
+DIFF_BUDGET_BYTES = 512 * 2**20
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,14 @@ LOADERS = (
     "org.apache.pig.piggybank.storage.CSVExcelStorage()",
 )
 STORERS = ("PigStorage('|')", "JsonStorage()", "OrcStorage()", "AvroStorage()")
-EXTRA_TYPES = ("int", "long", "double", "chararray", "map[]", "bag{(id:long, score:double)}")
+EXTRA_TYPES = (
+    "int",
+    "long",
+    "double",
+    "chararray",
+    "map[chararray]",
+    "bag{(id:long, score:double)}",
+)
 CORE = "user, url, ts, amount"
 MISSPELT_FIELD = "amuont"
 

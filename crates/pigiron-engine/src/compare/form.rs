@@ -4,9 +4,9 @@
 //! Under a tolerance the form leaves out fractional numbers, which are compared apart.
 
 use pigiron_values::{Cell, print};
+use ring::digest::{SHA256, digest};
 
 /// Bytes that mark the structure. Within a value, each of them comes after an `ESCAPE`.
-const END_OF_FORM: u8 = 0;
 const NEXT: u8 = 1;
 const CLOSE: u8 = 2;
 const TUPLE: u8 = 3;
@@ -15,6 +15,10 @@ const MAP: u8 = 5;
 const NULL: u8 = 6;
 const NUMBER: u8 = 7;
 const ESCAPE: u8 = 8;
+
+/// A key has the form's start, which puts the examples of both sides in one order, and a digest of all of it.
+const START_BYTES: usize = 16;
+const DIGEST_BYTES: usize = 16;
 
 /// Text that nests deeper than this is compared as text.
 const MOST_DEPTH: usize = 64;
@@ -72,7 +76,9 @@ impl Form {
 
     /// What to sort by, and the numbers. The key ends in those numbers, coarsened, so that like rows come together.
     pub fn finish(&mut self) -> (&[u8], &[u8]) {
-        self.row.bytes.push(END_OF_FORM);
+        let digest = digest(&SHA256, &self.row.bytes);
+        self.row.bytes.resize(START_BYTES, 0);
+        self.row.bytes.extend(&digest.as_ref()[..DIGEST_BYTES]);
         self.number_bytes.clear();
         for number in &self.row.numbers {
             self.row.bytes.extend(coarse(*number, self.likeness.tolerance).to_be_bytes());
@@ -197,9 +203,9 @@ impl Form {
     }
 }
 
-/// The form within a key, without the numbers after it.
+/// The part of a key that stands for the form.
 pub fn without_numbers(key: &[u8]) -> &[u8] {
-    key.split(|byte| *byte == END_OF_FORM).next().unwrap_or(key)
+    &key[..START_BYTES + DIGEST_BYTES]
 }
 
 /// In the order of the numbers, and nearly always equal for two that are within the tolerance.

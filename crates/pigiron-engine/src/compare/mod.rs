@@ -25,6 +25,9 @@ use crate::lower::{self, Destination, Given, Output};
 use crate::report::Losses;
 use crate::spill::{Parcel, Spool, read_each};
 
+/// Of a row, for an example.
+const SHOWN_BYTES: usize = 2000;
+
 pub struct Side {
     pub relation: RelationId,
     /// For a relation of whole lines.
@@ -153,6 +156,7 @@ fn forms(
                 form.of_fields(cells());
             }
         }
+        shown.truncate(SHOWN_BYTES);
         let (key, numbers) = form.finish();
         columns.iter_mut().zip([key, numbers, &shown]).for_each(|(column, bytes)| column.push(bytes));
     }

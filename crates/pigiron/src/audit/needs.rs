@@ -180,7 +180,7 @@ pub fn exprs(statement: &Statement) -> Vec<&Expr> {
     with_parts(whole, Expr::parts)
 }
 
-fn with_parts<'a, T>(mut all: Vec<&'a T>, parts: impl Fn(&'a T) -> Vec<&'a T>) -> Vec<&'a T> {
+pub fn with_parts<'a, T>(mut all: Vec<&'a T>, parts: impl Fn(&'a T) -> Vec<&'a T>) -> Vec<&'a T> {
     let mut done = 0;
     while let Some(next) = all.get(done) {
         all.extend(parts(next));

@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use pigiron_plan::{NO_SCHEMA, Planner};
-use pigiron_syntax::ast::{Command, Invocation, Name, Statement, StatementKind};
+use pigiron_syntax::ast::{
+    Command, Expr, ExprKind, Invocation, Name, Operator, Relation, Statement, StatementKind,
+};
 use pigiron_syntax::{Diagnostic, File, Reader, Span};
+use pigiron_types::{FunctionRef, Literal};
 
-use super::needs::Needs;
+use super::needs::{Needs, with_parts};
 use super::offline::{Offline, UNCHECKED, check_storer, is_remote};
 use super::traps::{Traps, semicolons_in_values};
 use super::{Audited, Finding, Given, Kind, Remark, Status};
@@ -129,9 +132,29 @@ impl Auditor {
             StatementKind::Command(_) => {
                 statement.relation().map(|relation| self.planner.table(relation, &self.world)).transpose()?;
             }
+            StatementKind::Assign(alias, relation)
+                if let Some(plain) = self.without_own_condition(relation) =>
+            {
+                self.is_partly_checked = true;
+                self.planner.assign(alias.as_ref(), &plain, &self.world)?;
+            }
             definition => self.planner.define(definition, &self.world)?,
         }
         Ok(())
+    }
+
+    /// Whatever a user's function in a FILTER gives, the fields stay, and so what follows can be checked.
+    fn without_own_condition(&self, relation: &Relation) -> Option<Relation> {
+        let Operator::Filter(input, condition) = &*relation.operator else { return None };
+        let is_own = |expr: &&Expr| {
+            matches!(&*expr.kind, ExprKind::Call(name, _)
+                if !pigiron_functions::is_known(&self.planner.function(&FunctionRef::new(&name.written)).name))
+        };
+        with_parts(vec![condition], Expr::parts).iter().any(is_own).then(|| {
+            let always =
+                Expr { kind: Box::new(ExprKind::Literal(Literal::Boolean(true))), span: condition.span };
+            Relation { operator: Box::new(Operator::Filter(input.clone(), always)), ..*relation }
+        })
     }
 
     fn invoke(

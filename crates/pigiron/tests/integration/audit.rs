@@ -19,7 +19,10 @@ fn collection() -> Sandbox {
         ("option", "a = LOAD 'in';\nSTORE a INTO 'out' USING PigStorage('abc');"),
         ("parameter", "a = LOAD '$input';\nDUMP a;"),
         ("feature", "a = LOAD 'in';\nb = MAPREDUCE 'w.jar' STORE a INTO 'i' LOAD 'o' `Count i o`;\nDUMP b;"),
-        ("mistake", "a = LOAD 'in' AS (name);\nb = FOREACH a GENERATE nmae;\nDUMP b;"),
+        (
+            "mistake",
+            "a = LOAD 'in' AS (name); a = FILTER a BY com.acme.IsHuman(name);\nb = FOREACH a GENERATE nmae;\nDUMP b;",
+        ),
         (
             "traps",
             "%default day 2020;\nSET default_paralel 4;\na = LOAD 'in' AS (k);\nb = FILTER a BY k == null;\n\
