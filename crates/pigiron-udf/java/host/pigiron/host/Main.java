@@ -15,8 +15,8 @@ import pigiron.api.Counters;
 
 /**
  * A worker: it answers one request at a time, on one thread. Code written for Hadoop may assume that it has
- * its process to itself, so pigiron starts one for each thread of its own. Where a process can be shared, each
- * request names a lane, and each lane is a worker with its own thread.
+ * its process to itself, so pigiron starts one for each thread of its own. Where a process can be shared,
+ * each request names a lane, and each lane is a worker with its own thread.
  */
 public final class Main {
     public static final Channel CHANNEL = new Channel();
