@@ -6,6 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from common import (
     STORED_COLUMNS,
@@ -175,3 +176,13 @@ def test_an_older_file_with_a_wider_column_is_not_cut_down(tmp_path):
     orc.write_table(pa.table({"n": pa.array([1], pa.int32())}), tmp_path / "in/new")
     os.utime(tmp_path / "in/old", (0, 0))
     assert "its column n is long" in run_pigiron(tmp_path, DUMP, fails=True)
+
+
+@pytest.mark.parametrize(
+    ("write", "loader"), [(orc.write_table, "OrcStorage"), (pq.write_table, "ParquetLoader")]
+)
+def test_the_last_of_a_repeated_map_key_counts(tmp_path, write, loader):
+    maps = [[("k", 1), ("k", 2)], None, [("k", n) for n in range(40)], [("j", 3)]]
+    write(pa.table({"m": pa.array(maps, pa.map_(pa.string(), pa.int32()))}), tmp_path / "in")
+    printed = run_pigiron(tmp_path, f"a = LOAD 'in' USING {loader}(); DUMP a;")
+    assert printed == "([k#2])\n()\n([k#39])\n([j#3])\n"

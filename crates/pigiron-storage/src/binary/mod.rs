@@ -4,6 +4,7 @@ pub mod chunk;
 pub mod cursor;
 pub mod filter;
 pub mod flags;
+pub mod maps;
 pub mod names;
 pub mod part;
 pub mod window;

@@ -26,6 +26,7 @@ use super::stream::Compression;
 use super::tail::Column;
 use super::time::{self, Zones};
 use crate::binary::chunk::bag_tuples;
+use crate::binary::maps::without_repeated_keys;
 use crate::binary::window::Window;
 use crate::binary::{MAX_RECORD_BYTES, damaged, too_large};
 use crate::files::OpenFile;
@@ -333,7 +334,7 @@ fn lists(
         }
         members = members.iter().map(|member| filter(member, &has_key)).collect::<Result<_, _>>()?;
     }
-    Lists { offsets, items: tuple_array(members, None), nulls: None }.into_map()
+    Ok(without_repeated_keys(Lists { offsets, items: tuple_array(members, None), nulls: None }.into_map()?)?)
 }
 
 /// Without zeros at the end of its fraction, as Hive has it.

@@ -11,6 +11,7 @@ use pigiron_values::datetime::DAY;
 use pigiron_values::{Settings, arrow_type, bag_array, cast, map_array, tuple_array};
 
 use super::schema::pig_field;
+use crate::binary::maps::without_repeated_keys;
 use crate::error::Result;
 
 pub struct Conformer<'a> {
@@ -35,7 +36,7 @@ impl Conformer<'_> {
                 let (keys, values) =
                     (self.conform(maps.keys(), &Type::CharArray)?, self.conform(maps.values(), values)?);
                 self.first_failure = None;
-                map_array(maps.offsets().clone(), keys, values, maps.nulls().cloned())
+                without_repeated_keys(map_array(maps.offsets().clone(), keys, values, maps.nulls().cloned()))?
             }
             (DataType::Timestamp(..) | DataType::Date32 | DataType::Date64, Type::DateTime) => {
                 milliseconds(array)?
