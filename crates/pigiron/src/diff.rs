@@ -52,7 +52,11 @@ impl Diff {
                 Format::Delimited => ("TextLoader", Some(Lines::Delimited(self.delimiter))),
                 Format::Json if is_all_json => ("TextLoader", Some(Lines::Json)),
                 Format::Json if input.side_file(".pig_schema")?.is_some() => ("JsonLoader", None),
-                Format::Json => return Err(format!("{} is JSON without a .pig_schema; give its fields, as in --using \"JsonLoader('a:int')\"", pigiron_types::without_secrets(input.location)).into()),
+                Format::Json => {
+                    let location = pigiron_types::without_secrets(input.location);
+                    let remedy = "give its fields, as in --using \"JsonLoader('a:int')\"";
+                    return Err(format!("{location} is JSON without a .pig_schema; {remedy}").into());
+                }
             };
             let loader = parse_function(loader)?;
             let shape = pigiron_storage::loader(&loader, base.properties)?.shape(input, &parse_schema)?;

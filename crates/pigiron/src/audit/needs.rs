@@ -57,13 +57,8 @@ impl Needs<'_> {
             _ => {}
         }
         relations(statement).into_iter().for_each(|relation| self.relation(relation));
-        for expr in exprs(statement) {
-            if let ExprKind::Call(name, _) = &*expr.kind {
-                let function = self.planner.function(&FunctionRef::new(&name.written));
-                if !pigiron_functions::is_known(&function.name) {
-                    self.class(&function.name, name.span, pigiron_functions::names());
-                }
-            }
+        for (name, span) in own_calls(exprs(statement), self.planner) {
+            self.class(&name, span, pigiron_functions::names());
         }
         self.found
     }
@@ -161,6 +156,16 @@ impl Needs<'_> {
             Diagnostic::new(span, format!("pigiron does not have {feature}")),
         ));
     }
+}
+
+/// The calls among `exprs` of functions that are not built in, by the names that DEFINE gives them.
+pub fn own_calls(exprs: Vec<&Expr>, planner: &Planner) -> Vec<(String, Span)> {
+    let own = |expr: &Expr| {
+        let ExprKind::Call(name, _) = &*expr.kind else { return None };
+        let function = planner.function(&FunctionRef::new(&name.written));
+        (!pigiron_functions::is_known(&function.name)).then(|| (function.name.to_string(), name.span))
+    };
+    exprs.into_iter().filter_map(own).collect()
 }
 
 /// Its own relation, and the inline ones within that.

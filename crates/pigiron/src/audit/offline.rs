@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use pigiron_plan::{Load, Resolver};
 use pigiron_storage::{Base, Location, StorageError, Target};
-use pigiron_syntax::{File, Host, UNKNOWN_VALUE, parse_function, parse_schema};
+use pigiron_syntax::{File, Host, UNKNOWN_VALUE, parse_schema};
 use pigiron_types::{Argument, BindError, Binding, Field, FunctionRef, Properties, Shape};
 use pigiron_udf::{Binder, Hosts};
 
-use crate::session::{READ_LIMIT, read_file, stream_delimiter};
+use crate::session::{READ_LIMIT, default_storage, read_file, stream_delimiter};
 
 /// The message of an error that only says: this takes data or users' code to know.
 pub const UNCHECKED: &str = "unchecked";
@@ -125,9 +125,7 @@ impl Resolver for Offline {
         loader: Option<&FunctionRef>,
         declared: Option<&[Field]>,
     ) -> Result<Load, BindError> {
-        let usual = || {
-            parse_function(self.properties.get("pig.default.load.func").map_or("PigStorage", String::as_str))
-        };
+        let usual = || default_storage(&self.properties, "pig.default.load.func");
         let loader = loader.cloned().map_or_else(usual, Ok).map_err(BindError::new)?;
         let own_shape = match pigiron_storage::check_built_in(&loader.name) {
             Ok(()) if !loader.options.iter().any(|option| is_remote(option)) => {

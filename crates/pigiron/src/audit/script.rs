@@ -7,9 +7,9 @@ use pigiron_syntax::ast::{
     Command, Expr, ExprKind, Invocation, Name, Operator, Relation, Statement, StatementKind,
 };
 use pigiron_syntax::{Diagnostic, File, Reader, Span};
-use pigiron_types::{FunctionRef, Literal};
+use pigiron_types::Literal;
 
-use super::needs::{Needs, with_parts};
+use super::needs::{Needs, own_calls, with_parts};
 use super::offline::{Offline, UNCHECKED, check_storer, is_remote};
 use super::traps::{Traps, semicolons_in_values};
 use super::{Audited, Finding, Given, Kind, Remark, Status};
@@ -146,11 +146,8 @@ impl Auditor {
     /// Whatever a user's function in a FILTER gives, the fields stay, and so what follows can be checked.
     fn without_own_condition(&self, relation: &Relation) -> Option<Relation> {
         let Operator::Filter(input, condition) = &*relation.operator else { return None };
-        let is_own = |expr: &&Expr| {
-            matches!(&*expr.kind, ExprKind::Call(name, _)
-                if !pigiron_functions::is_known(&self.planner.function(&FunctionRef::new(&name.written)).name))
-        };
-        with_parts(vec![condition], Expr::parts).iter().any(is_own).then(|| {
+        let calls = own_calls(with_parts(vec![condition], Expr::parts), &self.planner);
+        (!calls.is_empty()).then(|| {
             let always =
                 Expr { kind: Box::new(ExprKind::Literal(Literal::Boolean(true))), span: condition.span };
             Relation { operator: Box::new(Operator::Filter(input.clone(), always)), ..*relation }

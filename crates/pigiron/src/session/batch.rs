@@ -25,7 +25,7 @@ impl Session<'_> {
         }
         let storer = match &store.using {
             Some(using) => self.planner.function(&using.function),
-            None => (self.world.default_storage("pig.default.store.func"))
+            None => super::default_storage(&self.world.properties, "pig.default.store.func")
                 .map_err(|why| Cause::Script.at(span, why))?,
         };
         let (location, rows) = (store.location.trim(), &self.planner.plan()[table.id].shape);

@@ -38,7 +38,7 @@ pub use interactive::Names;
 pub(crate) use resolver::stream_delimiter;
 use summary::Summary;
 use world::World;
-pub(crate) use world::{READ_LIMIT, read_file, starting_folder};
+pub(crate) use world::{READ_LIMIT, default_storage, read_file, starting_folder};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {

@@ -69,7 +69,9 @@ impl Resolver for World {
     ) -> Result<Load, BindError> {
         let loader = match loader {
             Some(loader) => loader.clone(),
-            None => self.default_storage("pig.default.load.func").map_err(BindError::new)?,
+            None => {
+                super::default_storage(&self.properties, "pig.default.load.func").map_err(BindError::new)?
+            }
         };
         let is_built_in = pigiron_storage::check_built_in(&loader.name);
         let (loader, source) = match self

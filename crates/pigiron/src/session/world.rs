@@ -60,12 +60,12 @@ impl World {
     pub fn is_on(&self, key: &str, default: bool) -> bool {
         self.properties.get(key).map_or(default, |value| value.trim().eq_ignore_ascii_case("true"))
     }
+}
 
-    /// The storage function of a LOAD or STORE without USING, which the property `key` may name.
-    pub fn default_storage(&self, key: &str) -> Result<FunctionRef, String> {
-        let named = self.properties.get(key).map_or("PigStorage", String::as_str);
-        parse_function(named).map_err(|why| format!("{key}: {why}"))
-    }
+/// The storage function of a LOAD or STORE without USING, which the property `key` may name.
+pub(crate) fn default_storage(properties: &Properties, key: &str) -> Result<FunctionRef, String> {
+    let named = properties.get(key).map_or("PigStorage", String::as_str);
+    parse_function(named).map_err(|why| format!("{key}: {why}"))
 }
 
 /// Where the plain paths of data start.
